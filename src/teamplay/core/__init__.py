@@ -1,0 +1,1 @@
+"""Errors, settings and files: what every layer shares."""

@@ -1,0 +1,1 @@
+"""Games: the protocol, its conformance check, and the games that come with teamplay."""

@@ -1,0 +1,142 @@
+"""What a game is: pure functions of a state, with all chance passed in as noise."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self
+
+import jax.numpy as jnp
+from jax.typing import ArrayLike, DTypeLike
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+
+from teamplay.core.errors import TeamplayError
+from teamplay.core.settings import Settings
+from teamplay.games.drawing import Artwork, Drawing
+
+State = Any
+"""A pytree of arrays, usually a NamedTuple."""
+Noise = Any
+"""A pytree of arrays that holds every random outcome of one step."""
+Observation = dict[str, Array]
+Seat = int | Int[Array, ""]
+
+STYLE_SIZE = 16
+"""How many uniform numbers set the style of a scripted player."""
+
+
+class Outcome(NamedTuple):
+    """What one step gave."""
+
+    reward: Float[Array, " seats"]
+    """What each seat is paid by the rules."""
+    score: Float[Array, " seats"]
+    """What the step adds to the reported score, as seen from each seat: the team's total, or the seat's own."""
+    shaping: Float[Array, " seats"]
+    """The rule book's extra training reward. It is never part of a score."""
+    events: Bool[Array, "seats events"]
+    """In the order of `Game.event_names`."""
+    terminated: Bool[Array, ""]
+    """The rules ended the episode: nothing more could be earned."""
+    truncated: Bool[Array, ""]
+    """The clock ended the episode."""
+
+
+def as_floats(values: Array) -> Array:
+    return values.astype(jnp.float32)
+
+
+@dataclass(frozen=True)
+class Field:
+    """One named part of an observation."""
+
+    shape: tuple[int, ...]
+    dtype: DTypeLike
+    low: float
+    high: float
+    encode: Callable[[Array], Array] = as_floats
+    """From one value of the field to the floats that a network reads, of about unit size."""
+
+
+@dataclass(frozen=True)
+class Senses:
+    """Where perceptual thresholds apply: positions within one vector field."""
+
+    field: str
+    velocities: tuple[int, ...]
+    angles: tuple[int, ...]
+
+
+class Game(Settings):
+    """A game's rules. The instance's fields are its settings; it holds no state of play.
+
+    `reset`, `noise`, `step`, `observe`, `draw` and `script` must work under `jax.jit` and `jax.vmap`.
+    `teamplay.check_game` tests an implementation.
+    """
+
+    rules_version: ClassVar[int] = 1
+    """Raised whenever a rule or an observation changes, which makes older agents and recordings misfits."""
+    frame_seconds: ClassVar[float]
+    action_names: ClassVar[tuple[tuple[str, ...], ...]]
+    """For each seat."""
+    idle_action: ClassVar[int] = 0
+    event_names: ClassVar[tuple[str, ...]] = ()
+    interchangeable_seats: ClassVar[bool] = False
+    """Whether an agent made for one seat can take any other."""
+    replays_exactly: ClassVar[bool] = True
+    """False where floats drift between machines; recordings then keep every state."""
+    senses: ClassVar[Senses | None] = None
+    """Set by games that human limits apply to."""
+
+    max_steps: int
+    """Steps after which an episode is cut off."""
+
+    @property
+    def seats(self) -> int:
+        return len(self.action_names)
+
+    @property
+    def action_counts(self) -> tuple[int, ...]:
+        return tuple(len(names) for names in self.action_names)
+
+    @property
+    @abstractmethod
+    def fields(self) -> Mapping[str, Field]:
+        """Everything that `observe` returns."""
+
+    def default_fields(self, seat: int) -> tuple[str, ...]:
+        """The fields that a player in `seat` is meant to see. Adapters show these."""
+        return tuple(self.fields)
+
+    def hosting(self, home: "Game") -> Self:
+        """This game as it is observed by an agent that was made for `home`."""
+        if type(home) is not type(self):
+            raise TeamplayError(f"it is for the game {type(home).__name__}, not {type(self).__name__}")
+        return self
+
+    @abstractmethod
+    def reset(self, key: PRNGKeyArray) -> State: ...
+
+    @abstractmethod
+    def noise(self, key: PRNGKeyArray) -> Noise: ...
+
+    @abstractmethod
+    def step(self, state: State, actions: ArrayLike, noise: Noise) -> tuple[State, Outcome]:
+        """Advance by one step, given one action for each seat."""
+
+    @abstractmethod
+    def observe(self, state: State, seat: Seat) -> Observation: ...
+
+    @property
+    @abstractmethod
+    def artwork(self) -> Artwork: ...
+
+    @abstractmethod
+    def draw(self, state: State) -> Drawing: ...
+
+    def script(self, state: State, seat: Seat, style: Float[Array, " style"]) -> Float[Array, " actions"]:
+        """Logits of a hand-written player that sees the whole state and has no memory.
+
+        `style` is `STYLE_SIZE` uniform numbers that stay fixed for an episode; zeros give the plainest strong player.
+        There is one logit for each action of the seat that has most.
+        """
+        raise TeamplayError(f"the game {type(self).__name__} has no scripted player")
