@@ -1,0 +1,1 @@
+"""Coop mining: iron pays one miner, gold needs two."""
