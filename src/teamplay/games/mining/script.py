@@ -113,19 +113,19 @@ def script_logits(geometry: Geometry, state: State, seat: Seat, traits: Traits) 
     waste = (effort[onward, target].astype(jnp.int32) + EFFORT - remaining).astype(jnp.float32)
 
     actions = np.arange(len(ACTIONS))
-    moves = (actions != WAIT) & (actions != MINE)
-    blocked = moves & ((onward == pose) | (onward // 4 == state.cell[partner]))
-    in_the_way = (blocked & (onward != pose) & (waste == 0)).any()
-    walking = -jnp.where(in_the_way, 0.7, traits.sharpness) * jnp.where(moves & ~blocked, waste, 20.0)
+    bumps = onward // 4 == state.cell[partner]
+    walks = onward // 4 != state.cell[seat]
+    in_the_way = jnp.where(bumps | (onward == pose), NO_WAY, waste).min() > 0
+    detour = jnp.where(walks, -0.5 * waste, -4.0)
+    walking = jnp.where(onward == pose, -80.0, jnp.where(in_the_way, detour, -traits.sharpness * (waste + 2 * bumps)))
 
-    hit, kind, _ = trace_beam(geometry, state.ground, jnp.asarray(geometry.rays)[pose])
+    ray = jnp.asarray(geometry.rays)[pose]
+    hit, kind, _ = trace_beam(geometry, state.ground, ray)
     can_fire = state.cooldown[seat] <= 1
-    partner_delay = jnp.maximum(
-        effort[state.pose[partner], hit].astype(jnp.float32) / STEP, state.cooldown[partner] - 1
-    )
+    partner_delay = jnp.maximum(effort[state.pose[partner], hit].astype(jnp.float32) / STEP, state.cooldown[partner] - 1)
     holds = (kind == IRON) & (hit == target) & (partner_delay > 0) & (partner_delay <= traits.patience) & ~sweeping
     aimed = (hit == target) & (kind != BARE)
     fires = can_fire & ~holds & (aimed | (kind == IRON) | ((kind == GOLD) & (hit == state.claim[partner])))
-    screened = (remaining == 0) & ~aimed & ~blocked[FORWARD]
-    choice = jnp.where(fires, MINE, jnp.where(aimed, WAIT, FORWARD))
+    screened = (remaining == 0) & ~aimed & ~bumps[FORWARD]
+    choice = jnp.where(fires, MINE, jnp.where((ray[0] == target) | bumps[FORWARD], WAIT, FORWARD))
     return jnp.where(fires | aimed | screened, jnp.where(actions == choice, 0.0, -8.0), walking)
