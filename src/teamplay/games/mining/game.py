@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property, partial
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import jax.numpy as jnp
 import numpy as np
@@ -78,9 +78,10 @@ class Mining(GridGame):
     def positions(self, state: State) -> Int[Array, " seats"]:
         return state.cell
 
-    def window_offsets(self, state: State, seat: Seat) -> tuple[Any, Any]:
-        assert self.view != "full"
-        return observation.turned_offsets(self.view, state.facing[seat])
+    def window(self, state: State, seat: Seat) -> Int[Array, "height width"]:
+        if self.view == "full":
+            return super().window(state, seat)
+        return jnp.asarray(observation.windows(self.geometry, self.view))[state.pose[seat]].astype(jnp.int32)
 
     def look(self, state: State, seat: Seat, cells: Int[Array, "*shape"]) -> Int[Array, "*shape 2"]:
         return observation.symbols(state, seat, cells, up=0)

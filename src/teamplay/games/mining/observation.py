@@ -1,21 +1,20 @@
 """What a miner sees: no more than an official frame tells, so that an agent can move to the official engine."""
 
-from functools import reduce
+from functools import lru_cache
 
 import jax.numpy as jnp
 import numpy as np
-from jax.typing import ArrayLike
 from jaxtyping import Array, Float, Int, UInt8
 
-from teamplay.games.mining.geometry import DIRECTIONS
-from teamplay.games.mining.rules import CLAIMED_GOLD, GOLD, IRON, LIT, WALL, State
+from teamplay.games.mining.geometry import DIRECTIONS, Geometry
+from teamplay.games.mining.rules import BARE, CLAIMED_GOLD, GOLD, IRON, LIT, WALL, State
 from teamplay.games.protocol import Seat
 
 OFFICIAL_VIEW = 11
 ROWS_BEHIND = 1
 NOBODY, SELF, PARTNER = 0, 1, 5
 """Codes of the second channel. A player's facing, 0 to 3, is added to its code."""
-MINER_CODES = PARTNER + 4
+GROUND_CODES, MINER_CODES = LIT + 1, PARTNER + 4
 
 
 def own_place(view: int) -> tuple[int, int]:
@@ -23,29 +22,37 @@ def own_place(view: int) -> tuple[int, int]:
     return view - 1 - ROWS_BEHIND, view // 2
 
 
-def turned_offsets(view: int, facing: Int[Array, ""]) -> tuple[Array, Array]:
-    """Rows down and columns right on the map for each place of a window in which the player looks up."""
-    rows, columns = np.indices((view, view), np.int32)
+@lru_cache(maxsize=16)
+def windows(geometry: Geometry, view: int) -> Int[np.ndarray, "poses view view"]:
+    """The cells seen from each pose, laid out so that the player looks up."""
+    height, width = geometry.walkable.shape
     own_row, own_column = own_place(view)
-    ahead, aside = own_row - rows, columns - own_column
-    down, right = jnp.asarray(DIRECTIONS)[facing]
-    return ahead * down + aside * right, ahead * right - aside * down
+    places = np.indices((view, view), np.int32)
+    ahead, aside = own_row - places[0], places[1] - own_column
+    cell, facing = geometry.cell[:, None, None], geometry.facing[:, None, None]
+    down, right = DIRECTIONS[facing, 0], DIRECTIONS[facing, 1]
+    row, column = cell // width + ahead * down + aside * right, cell % width + ahead * right - aside * down
+    inside = (row >= 0) & (row < height) & (column >= 0) & (column < width) & (cell != geometry.off_map)
+    return np.where(inside, row * width + column, geometry.off_map).astype(np.int16)
 
 
-def symbols(state: State, seat: Seat, cells: Int[Array, "*shape"], up: ArrayLike) -> UInt8[Array, "*shape 2"]:
+def _readings() -> UInt8[np.ndarray, "seats facings figures grounds 2"]:
+    """The two symbols for each viewer, way up, figure (0, or `1 + 4 * seat + facing`) and ground."""
+    viewer, up, figure, ground = np.indices((2, 4, MINER_CODES, GROUND_CODES))
+    seat, facing = np.divmod(figure - 1, 4)
+    miner = np.where(figure == 0, NOBODY, np.where(seat == viewer, SELF, PARTNER) + (facing - up) % 4)
+    return np.stack([ground, miner], axis=-1).astype(np.uint8)
+
+
+def symbols(state: State, seat: Seat, cells: Int[Array, "*shape"], up: Seat) -> UInt8[Array, "*shape 2"]:
     """The ground and the miner in each of `cells`, with facings counted from `up`. A beam hides both."""
-    off_map = len(state.ground) - 1
-
-    def covers(marked: Array) -> Array:
-        # A few comparisons fuse with the look-up below; painting a copy of the map would cost more than the step.
-        first, *rest = (cells == cell for cell in jnp.where(marked == off_map, -1, marked).ravel())
-        return reduce(jnp.logical_or, rest, first)
-
-    ground = jnp.where(covers(state.claim), CLAIMED_GOLD, state.ground[cells].astype(jnp.int32))
-    codes = jnp.where(np.arange(2) == seat, SELF, PARTNER) + (state.facing + 4 - up) % 4
-    miner = jnp.where(covers(state.cell[0]), codes[0], jnp.where(covers(state.cell[1]), codes[1], NOBODY))
-    lit = covers(state.lit)
-    return jnp.stack([jnp.where(lit, LIT, ground), jnp.where(lit, NOBODY, miner)], axis=-1).astype(jnp.uint8)
+    # One painted map serves both seats, and leaves two look-ups for each cell: half the cost of comparing cells.
+    figures = GROUND_CODES * (1 + 4 * np.arange(2) + state.facing)
+    scene = state.ground.at[state.claim].set(CLAIMED_GOLD)
+    scene = scene.at[state.cell].set((scene[state.cell] + figures).astype(jnp.uint8))
+    scene = scene.at[state.lit.ravel()].set(LIT).at[-1].set(BARE)
+    page = (4 * seat + up) * MINER_CODES * GROUND_CODES
+    return jnp.asarray(_readings().reshape(-1, 2))[page + scene[cells].astype(jnp.int32)]
 
 
 def encode_view(view: UInt8[Array, "height width 2"], miners: tuple[int, ...]) -> Float[Array, " floats"]:
