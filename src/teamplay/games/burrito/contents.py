@@ -26,7 +26,9 @@ DIRTY_PLATES = ("dirty_plate", "dirty_plate_h")
 PLATES = ("plate", *(f"plate_{parts}" for parts in ("R", "S", "M", "T", "RT", "ST", "MT", "SR", "MR", "SRT", "MRT")))
 BURRITOS = ("plate_SRT", "plate_MRT")
 NOTHING = "nothing"
-ITEMS = (NOTHING, *DISPENSERS, *CUT.values(), "charcoal", "extinguisher", *DIRTY_PLATES, *PLATES)
+RUBBISH = (*DISPENSERS, *CUT.values(), "charcoal")
+"""What the bin destroys."""
+ITEMS = (NOTHING, *RUBBISH, "extinguisher", *DIRTY_PLATES, *PLATES)
 """What a hand or a counter can hold."""
 
 

@@ -32,18 +32,18 @@ class Habits(NamedTuple):
     """How much less a job is worth when the partner is free and nearer to it."""
     detour: Number
     """The most extra steps that the cook walks to get round its partner."""
-    courtesy: Number
-    """The log-odds of making way, face to face."""
+    balance: Number
+    """How much it matters that rice and fillings go on in turn."""
     sideways: Number
     """The lead of east and west over north and south, in logits, between equally short routes."""
     dawdling: Number
     """The logit of pausing in the middle of a job."""
     spare_plates: Number
-    """How many plates the cook likes to have clean."""
+    """How many empty plates the cook likes to have clean."""
 
 
-PLAIN = Habits(10.0, 25.0, 10.0, 10.0, 20.0, 0.0, 0.0, 0.0, 2.5, 20.0, 8.0, 12.0, -0.5, 0.0, 0.0, 1.5)
-SPREAD = Habits(20.0, 15.0, 20.0, 20.0, 20.0, 15.0, 15.0, 15.0, 1.0, 15.0, 8.0, 6.0, 1.0, 2.0, 6.0, 1.4)
+PLAIN = Habits(9.0, 22.0, 15.0, 9.5, 6.0, -3.0, 0.0, 0.0, 2.5, 20.0, 8.0, 20.0, 4.0, 0.0, 0.0, 0.5)
+SPREAD = Habits(20.0, 15.0, 20.0, 20.0, 20.0, 15.0, 15.0, 15.0, 1.0, 15.0, 8.0, 10.0, 6.0, 4.0, 6.0, 0.0)
 
 
 def habits_of(style: Float[Array, " style"]) -> Habits:

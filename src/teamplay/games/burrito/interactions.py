@@ -19,6 +19,7 @@ from teamplay.games.burrito.contents import (
     PART,
     PLATES,
     READY_AGE,
+    RUBBISH,
     SCRUBS,
     Content,
     parts_of,
@@ -122,7 +123,7 @@ def _at_sink(held: str, faced: Content) -> Effect | None:
 def _at_bin(held: str, faced: Content) -> Effect | None:
     if parts_of(held):
         return Effect("dirty_plate", faced, ("bin",))
-    if held in (*DISPENSERS, *CUT.values(), "charcoal"):
+    if held in RUBBISH:
         return Effect(NOTHING, faced, ("bin", *_put(held), *(("bin_charcoal",) if held == "charcoal" else ())))
     return None
 

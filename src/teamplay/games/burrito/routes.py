@@ -13,6 +13,7 @@ from teamplay.games.grid import walking_distances
 
 NO_WAY = 255
 OPPOSITE = np.array([1, 0, 3, 2])
+IS_SIDEWAYS = np.arange(STAY) >= EAST
 SURE = 7.0
 """The logit by which a right action leads a wrong one."""
 
@@ -34,6 +35,7 @@ class Routes:
         self.kitchen = kitchen
         self.places = len(kitchen.floor) + 1
         self.place_of = np.full(kitchen.off_map + 1, self.places - 1, np.int32)
+        """Numbers the floor cells. The last place is off the map."""
         self.place_of[kitchen.floor] = np.arange(len(kitchen.floor))
         cells = np.arange(kitchen.off_map).reshape(kitchen.walkable.shape)
         by_obstacle = [
@@ -41,7 +43,8 @@ class Routes:
         ]
         self.steps = np.concatenate(by_obstacle).astype(np.uint8)
         """Row `obstacle * places + start`: the steps until each slot is faced."""
-        self.unhindered = by_obstacle[-1]
+        self.reachable = by_obstacle[-1] < NO_WAY
+        """By place and slot."""
 
     def _row(self, cell: Array, obstacle: Array | int) -> Array:
         return look_up(self.place_of, obstacle) * self.places + look_up(self.place_of, cell)
@@ -49,45 +52,49 @@ class Routes:
     def faced_slot(self, cell: Array, facing: Array | np.ndarray) -> Array:
         return look_up(self.kitchen.slot_of[self.kitchen.ahead].ravel(), cell * len(ACTIONS) + facing)
 
-    def to_slots(self, cell: Array, obstacle: Array | None = None) -> Float[Array, " slots"]:
-        """Steps from `cell` until each slot is faced, for a cook that does not face it yet."""
-        row = self._row(cell, self.kitchen.off_map if obstacle is None else obstacle)
-        return look_up(self.steps, row).astype(jnp.float32)
+    def to_slots(self, cell: Array, facing: Array, obstacle: Array | int) -> Float[Array, " slots"]:
+        """The steps until a cook faces each slot, without passing through the cell `obstacle`."""
+        steps = look_up(self.steps, self._row(cell, obstacle)).astype(jnp.float32)
+        return jnp.where(self.faced_slot(cell, facing) == np.arange(len(steps)), 0, steps)
 
-    def _after_moves(self, cell: Array, partner: Array, slot: Array, habits: Habits) -> Float[Array, " moves"]:
-        reached = look_up(self.kitchen.wanted[:, :STAY], cell)
+    def _after_moves(self, reached: Array, partner: Array, slot: Array) -> tuple[Array, Array]:
+        """The steps that remain after each move: round the partner, and as if it were not there."""
         around, straight = (
-            look_up(self.steps.ravel(), self._row(reached, obstacle) * len(self.kitchen.slots) + slot).astype(float)
+            look_up(self.steps.ravel(), self._row(reached, obstacle) * len(self.kitchen.slots) + slot).astype(jnp.int32)
             for obstacle in (partner, self.kitchen.off_map)
         )
         arrived = self.faced_slot(reached, np.arange(STAY)) == slot
-        around = jnp.where(arrived & (reached != partner), 0, around)
-        return jnp.minimum(around, straight * ~arrived + habits.detour)
+        return around * ~(arrived & (reached != partner)), straight * ~arrived
 
     def logits(
-        self, cells: Array, facings: Array, slot: Array, idle: Bool[Array, ""], eagerness: Array, habits: Habits
+        self, cells: Array, facings: Array, slot: Array, idle: Bool[Array, ""], reluctance: Array, habits: Habits
     ) -> Float[Array, " actions"]:
-        """Go to `slot`, and there prefer interacting to staying by `eagerness`. The cook itself is first in `cells`."""
+        """Go to `slot`, and there interact, or with any `reluctance` (in logits) rather wait.
+
+        The cook itself comes first in `cells` and `facings`.
+        """
         (cell, partner), (facing, partner_facing) = cells, facings
-        steps = self._after_moves(cell, partner, slot, habits)
+        reached = look_up(self.kitchen.wanted[:, :STAY], cell)
+        around, straight = self._after_moves(reached, partner, slot)
+        steps = jnp.minimum(around, straight + habits.detour)
         standing = idle | (self.faced_slot(cell, facing) == slot)
+        waiting = idle | (standing & (reluctance > 0))
         best = (steps == steps.min()) & ~standing
 
-        reached = look_up(self.kitchen.wanted[:, :STAY], cell)
         into_partner = reached == partner
-        blocked = (best & into_partner).any() & ~(best & ~into_partner).any()
+        blocked = ~standing & ~(best & ~into_partner).any()
         confronted = look_up(self.kitchen.ahead.ravel(), partner * len(ACTIONS) + partner_facing) == cell
-        waiting = idle | (standing & (eagerness <= 0))
-        # The way a cook faces is the only memory it has: one that has turned its back keeps on retreating.
-        retreating = facing == partner_facing
-        urge = jnp.where(confronted, jnp.where(retreating & blocked, 2.0, habits.courtesy), -4.0)
-        sideways = (np.arange(STAY) >= EAST) != (partner_facing >= EAST)
         can_yield = (reached != cell) & ~into_partner & (blocked | (waiting & confronted))
+        # The way a cook faces is its only memory: one that has turned its back keeps retreating, or steps aside.
+        urge = jnp.where(confronted, jnp.where(blocked & (facing == partner_facing), 2.0, -0.3), -4.0)
+        aside = look_up(IS_SIDEWAYS, partner_facing) != IS_SIDEWAYS
+        # Two cooks that dodge each other in step would go on for ever, so a dodging cook sometimes pauses.
+        dodging = ~standing & ~blocked & (best != (straight == straight.min())).any()
 
-        moves = jnp.where(best, SURE + habits.sideways * np.array([-1, -1, 1, 1]), 0)
-        moves = jnp.where(can_yield, SURE + urge + sideways, moves)
-        stay = jnp.where(waiting, SURE, habits.dawdling)
-        interact = jnp.where(standing & ~idle, SURE + jnp.minimum(eagerness, 0), 0)
+        moves = jnp.where(best, SURE + habits.sideways * (IS_SIDEWAYS - 0.5), 0)
+        moves = jnp.where(can_yield, SURE + urge + aside, moves)
+        stay = jnp.where(waiting, SURE, jnp.maximum(habits.dawdling, (SURE - 2.5) * dodging))
+        interact = (SURE - reluctance) * (standing & ~idle)
         return jnp.concatenate([moves, jnp.stack([stay, interact])]).astype(jnp.float32)
 
 
