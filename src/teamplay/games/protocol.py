@@ -59,11 +59,15 @@ class Field:
 
 @dataclass(frozen=True)
 class Senses:
-    """Where perceptual thresholds apply: positions within one vector field."""
+    """Where human limits apply."""
 
     field: str
+    """The vector field that holds the physical state."""
     velocities: tuple[int, ...]
+    """Positions within that field."""
     angles: tuple[int, ...]
+    inputs: tuple[str, ...]
+    """For each seat, the field that shows its input as last executed. A player's own is its efference copy."""
 
 
 class Game(Settings):

@@ -1,0 +1,1 @@
+"""Lunar Lander with its controls split between two seats."""
