@@ -1,0 +1,1 @@
+"""Agents: networks, scripts, human limits, pools and their files."""

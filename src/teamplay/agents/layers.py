@@ -1,0 +1,81 @@
+"""Dense and recurrent layers on any leading axes. Weights start in NumPy, which needs no compilation."""
+
+from typing import Literal
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Bool, Float
+
+CellKind = Literal["gru", "lstm"]
+
+
+def orthogonal(rng: np.random.Generator | None, inputs: int, outputs: int, gain: float) -> np.ndarray:
+    """Without `rng`, a placeholder of the right shape that takes no memory."""
+    if rng is None:
+        return np.broadcast_to(np.float32(0), (inputs, outputs))
+    basis, triangle = np.linalg.qr(rng.normal(size=(max(inputs, outputs), min(inputs, outputs))))
+    basis = gain * basis * np.sign(np.diag(triangle))
+    return np.ascontiguousarray(basis if inputs >= outputs else basis.T, np.float32)
+
+
+class Dense(eqx.Module):
+    weight: Array | np.ndarray
+    bias: Array | np.ndarray
+
+    @staticmethod
+    def new(rng: np.random.Generator | None, inputs: int, outputs: int, gain: float = 2**0.5) -> "Dense":
+        return Dense(orthogonal(rng, inputs, outputs, gain), np.zeros(outputs, np.float32))
+
+    def __call__(self, values: Array) -> Array:
+        # XLA's CPU kernels are fastest on plain matrices.
+        flat = values.reshape(-1, values.shape[-1]) if values.ndim > 2 else values
+        return (flat @ self.weight + self.bias).reshape(*values.shape[:-1], -1)
+
+
+def sigmoid(values: Array) -> Array:
+    return 0.5 + 0.5 * jnp.tanh(0.5 * values)
+
+
+class Cell(eqx.Module):
+    """A GRU or LSTM. It is given its inputs already projected onto its gates, which keeps that out of the time loop."""
+
+    weight: Array | np.ndarray
+    kind: CellKind = eqx.field(static=True)
+
+    @staticmethod
+    def new(rng: np.random.Generator | None, kind: CellKind, size: int) -> "Cell":
+        return Cell(orthogonal(rng, size, size * (3 if kind == "gru" else 4), 1.0), kind)
+
+    @property
+    def size(self) -> int:
+        return self.weight.shape[-2]
+
+    def initial_state(self) -> tuple[Array, ...]:
+        """The output first; an LSTM's cell state follows."""
+        return (jnp.zeros(self.size),) * (1 if self.kind == "gru" else 2)
+
+    def step(self, state: tuple[Array, ...], gates: Array) -> tuple[Array, ...]:
+        return self._combine(state, gates, state[0] @ self.weight)
+
+    def _combine(self, state: tuple[Array, ...], gates: Array, recurrent: Array) -> tuple[Array, ...]:
+        if self.kind == "gru":
+            (reset, keep, new), (old_reset, old_keep, old_new) = jnp.split(gates, 3, -1), jnp.split(recurrent, 3, -1)
+            candidate = jnp.tanh(new + sigmoid(reset + old_reset) * old_new)
+            return (candidate + sigmoid(keep + old_keep) * (state[0] - candidate),)
+        write, keep, new, read = jnp.split(gates + recurrent, 4, -1)
+        cell = sigmoid(keep) * state[1] + sigmoid(write) * jnp.tanh(new)
+        return sigmoid(read) * jnp.tanh(cell), cell
+
+    def unroll(
+        self, state: tuple[Array, ...], gates: Float[Array, "time batch gates"], fresh: Bool[Array, "time batch"]
+    ) -> Float[Array, "time batch size"]:
+        """The outputs over a sequence, forgetting everything wherever an episode starts."""
+
+        def step(state: tuple[Array, ...], inputs: tuple[Array, Array]) -> tuple[tuple[Array, ...], Array]:
+            gates, kept = inputs
+            state = self.step(tuple(part * kept[:, None] for part in state), gates)
+            return state, state[0]
+
+        return jax.lax.scan(step, state, (gates, 1.0 - fresh))[1]

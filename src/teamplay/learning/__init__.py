@@ -1,0 +1,1 @@
+"""One rollout and one PPO, and the loop that trains with them."""

@@ -1,0 +1,1 @@
+"""The one format for episodes, whoever played them."""
