@@ -9,7 +9,7 @@ from jaxtyping import Array, Bool, Float, Int
 from teamplay.games.grid import UNREACHABLE
 from teamplay.games.overcooked.kitchen import Kitchen
 from teamplay.games.overcooked.pieces import CONTENTS, DISH, ITEM_COUNT, NOTHING, ONION, SOUP, SUPPLIES, TOMATO, Tile
-from teamplay.games.overcooked.routes import Routes
+from teamplay.games.overcooked.routes import SHORTEST, Routes
 from teamplay.games.overcooked.rules import FIRST_FULL_SOUP, IDLE, State, pick
 from teamplay.games.overcooked.style import Style
 
@@ -18,11 +18,11 @@ SPARE, PARK, LAST_RESORT, NEVER = 300.0, 600.0, 900.0, float(UNREACHABLE)
 PATIENCE = 12
 """Steps that a ready soup may wait before the cook stops counting on its partner."""
 SHORTAGE_PULL = 2.0
-DISH_PULL = 6.0
-DISH_LEAD = 8.0
-DISH_WAIT = 1.0
-FULLER_POT_PULL = 3.0
-START_PULL = 12.0
+DISH_PULL = 5.0
+DISH_LEAD = 3.0
+DISH_WAIT = 1.5
+FULLER_POT_PULL = 5.0
+START_PULL = 10.0
 SOUP_PULL = 10.0
 
 
@@ -31,12 +31,14 @@ class Errand(NamedTuple):
     wait: Int[Array, ""]
     """Steps until the station can be used, at least."""
     exists: Bool[Array, ""]
+    keeps_off: Bool[Array, ""]
+    """The cook waits for the partner to empty this pot, so it leaves the place in front of it free."""
 
 
 def choose(kitchen: Kitchen, routes: Routes, state: State, style: Style, steps: Float[Array, " stations"]) -> Errand:
     """The errand of the cook that comes first in `state`, which is `steps` away from each station."""
     held, partner_held = state.held
-    spot = pick(routes.spots, state.cells[0])
+    spot, partner_spot = spots = pick(routes.spots, state.cells)
     pots = len(kitchen.pots)
     items = pick(state.items, routes.stations).astype(jnp.int32)
     soups, items, tiles, hatches = items[:pots], items[pots:], routes.tiles[pots:], routes.hatches[pots:]
@@ -55,11 +57,14 @@ def choose(kitchen: Kitchen, routes: Routes, state: State, style: Style, steps: 
     to_start = filling & (soups != NOTHING) & (needs[ONION] + needs[TOMATO] == 0)
 
     # What the partner holds counts as brought, as long as it minds the same pots and lets no soup go cold.
-    partner_reach = pick(routes.reach[:, :pots], pick(routes.spots, state.cells[1]))
+    partner_reach = pick(routes.reach[:, :pots], partner_spot)
     soonest = jnp.where(started, state.timers, IDLE).min()
     trusted = (partner_reach & minded).any() & (supplier | (soonest > -PATIENCE))
     partner_faces = pick(kitchen.ahead.ravel(), state.cells[1] * 4 + state.facings[1])
-    attended = trusted & ((partner_held == DISH) | (to_start & (kitchen.pots == partner_faces)).any())
+    # In separate rooms, each cook takes the job that is shorter on its side.
+    own_edge, partner_edge = pick(routes.serving_edge, spots)
+    fills, plates = (trusted & ~supplier & longer for longer in (own_edge < partner_edge, own_edge > partner_edge))
+    attended = fills | (trusted & ((partner_held == DISH) | (to_start & (kitchen.pots == partner_faces)).any()))
 
     def brought(kind: int) -> Array:
         return (trusted & (partner_held == kind)) + supplier * jnp.sum(hatches & (items == kind))
@@ -73,7 +78,7 @@ def choose(kitchen: Kitchen, routes: Routes, state: State, style: Style, steps: 
     serves = (reach[pots:] & (tiles == Tile.WINDOW)).any()
 
     def fetch_cost(kind: int) -> Array:
-        liking = style.tomato_first * (1 if kind == ONION else -1) + 3 * style.waiter
+        liking = style.tomato_first * (1 if kind == ONION else -1) + 3 * style.waiter + plates * SPARE / 2
         spare = (may_stock_up & (short_soon[kind] > 0)) | (~supplier & (needed[kind] > 0))
         urgent = liking - SHORTAGE_PULL * jnp.minimum(short[kind], 2)
         return jnp.where(short[kind] > 0, urgent, jnp.where(spare, SPARE, NEVER))
@@ -81,7 +86,7 @@ def choose(kitchen: Kitchen, routes: Routes, state: State, style: Style, steps: 
     # Empty-handed: start a pot, or fetch something.
     latest = jnp.where(started, state.timers, -IDLE).max()
     dish_due = jnp.where(brought(DISH) > 0, latest, soonest) - DISH_LEAD - 6 * style.early
-    dish_cost = jnp.clip(DISH_WAIT * dish_due, 0, SPARE / 2) - DISH_PULL - 3 * style.waiter
+    dish_cost = jnp.clip(DISH_WAIT * dish_due, 0, SPARE / 3) - DISH_PULL - 3 * style.waiter + fills * PARK
     offered = items + np.array([SUPPLIES.get(tile, NOTHING) for tile in tiles])
     fetch = first_of(
         (hatches & supplier & (offered < SOUP), NEVER),
@@ -103,7 +108,7 @@ def choose(kitchen: Kitchen, routes: Routes, state: State, style: Style, steps: 
     wanted = first_of((held == ONION, needs[ONION]), (held == TOMATO, needs[TOMATO]), otherwise=0)
     waits = jnp.clip(state.timers, 0, SPARE / 2)
     fullness = pick(np.array([recipe.size for recipe in CONTENTS]), soups)
-    partner_steps = pick(routes.steps[-1, -1, :, :pots], pick(routes.spots, state.cells[1]))
+    partner_steps = pick(routes.steps[SHORTEST, -1, :, :pots], partner_spot)
     taken = trusted & (partner_held == DISH) & (state.timers == soonest) & (partner_steps < steps[:pots])
     use_pot = first_of(
         (filling & (wanted > 0), -FULLER_POT_PULL * fullness),
@@ -134,7 +139,8 @@ def choose(kitchen: Kitchen, routes: Routes, state: State, style: Style, steps: 
     station = jnp.argmin(costs)
     pot_waits = jnp.where(started, waits + ingredient * IDLE, 0)
     station_waits = jnp.concatenate([pot_waits, (empty_handed & bare) * IDLE]).astype(jnp.int32)
-    return Errand(station, pick(station_waits, station), costs.min() < NEVER / 2)
+    wait, (own_room, partner_room) = pick(station_waits, station), pick(routes.rooms, spots)
+    return Errand(station, wait, costs.min() < NEVER / 2, ingredient & (wait > 0) & (own_room == partner_room))
 
 
 def first_of(*cases: tuple[Array | np.ndarray, Array | np.ndarray | float], otherwise: float = NEVER) -> Array:

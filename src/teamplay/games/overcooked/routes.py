@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from jaxtyping import Bool, Int
+from jaxtyping import Bool, Float, Int
 from scipy import ndimage
 
 from teamplay.games.grid import UNREACHABLE
@@ -14,7 +14,7 @@ CLOCKWISE, ANTICLOCKWISE, SHORTEST = range(3)
 """Habits of walking round an island. Two cooks with the same one of the first two seldom meet head on."""
 AGAINST_HABIT = 2
 """What a step against the habit counts as."""
-MAX_FLOOR_FOR_DETOURS = 100
+MAX_FLOOR_FOR_DETOURS = 80
 """The table of ways round the partner grows with the square of the floor, so larger kitchens go without."""
 LEFT_OF, RIGHT_OF = [3, 2, 0, 1], [2, 3, 1, 0]
 SOUP_CHORES = 2
@@ -47,11 +47,15 @@ class Routes:
         first, second = self.reach[self.spots[list(kitchen.layout.starts)]]
         self.hatches = (self.tiles == Tile.COUNTER) & first & second & ~np.array_equal(first, second)
         """The counters between two rooms."""
+        self.rooms = np.unique(self.reach, axis=0, return_inverse=True)[1].astype(np.int32)
+        """By spot. Spots in one room reach the same stations."""
         self.shortcuts = self._shortcuts(plain)
+        self.serving_edge = self._serving_edge(plain)
+        """By spot: how many steps shorter the way from pot to window is than that from an ingredient to a pot."""
         self.needs = _needs(kitchen)
         """By favourite order and a pot's contents: the onions and tomatoes still to go in."""
 
-    def _step_costs(self, kitchen: Kitchen) -> Int[np.ndarray, "habits spots 4"]:
+    def _step_costs(self, kitchen: Kitchen) -> Float[np.ndarray, "habits spots 4"]:
         blocks, _ = ndimage.label(kitchen.layout.tiles != Tile.FLOOR, np.ones((3, 3)))
         island = np.append((blocks > 0) & (blocks != blocks[0, 0]), False)[self.ahead]
         directions = np.arange(4)
@@ -61,14 +65,14 @@ class Routes:
 
         walks = self.next_spots != np.arange(self.nowhere + 1)[:, None]
         left, right = passes(LEFT_OF) & walks, passes(RIGHT_OF) & walks
-        return np.where([left & ~right, right & ~left, np.zeros_like(left)], AGAINST_HABIT, 1).astype(np.int32)
+        return np.where([left & ~right, right & ~left, np.zeros_like(left)], AGAINST_HABIT, 1).astype(np.float32)
 
-    def _steps(self, costs: np.ndarray, obstacles: np.ndarray) -> Int[np.ndarray, "obstacles spots stations"]:
+    def _steps(self, costs: np.ndarray, obstacles: np.ndarray) -> Float[np.ndarray, "obstacles spots stations"]:
         """Bellman's iteration. A move that ends facing the station saves the turn."""
         arrives = self.ahead[self.next_spots, np.arange(4), None] == self.stations
         barred = self.next_spots[..., None] == obstacles[:, None, None, None]
-        costs = np.where(barred, UNREACHABLE, costs[..., None]).astype(np.int16)
-        steps = np.full((len(obstacles), self.nowhere + 1, len(self.stations)), UNREACHABLE, np.int16)
+        costs = np.where(barred, UNREACHABLE, costs[..., None]).astype(np.float32)
+        steps = np.full((len(obstacles), self.nowhere + 1, len(self.stations)), UNREACHABLE, np.float32)
         while True:
             fewer = np.minimum(steps, (costs + steps[:, self.next_spots] * ~arrives).min(axis=2))
             if np.array_equal(fewer, steps):
@@ -81,6 +85,16 @@ class Routes:
         beside = (self.ahead[..., None] == self.stations).any(axis=1)
         onward = np.where(beside, to_pot, UNREACHABLE).min(axis=0)
         return (self.tiles == Tile.COUNTER) & (steps + onward < to_pot)
+
+    def _serving_edge(self, steps: np.ndarray) -> Int[np.ndarray, " spots"]:
+        at_pot = np.isin(self.ahead, self.stations[self.tiles == Tile.POT]).any(axis=1)
+        same_room = self.rooms[:, None] == self.rooms[at_pot]
+
+        def from_pot(*tiles: Tile) -> np.ndarray:
+            nearest = steps[at_pot][:, np.isin(self.tiles, tiles)].min(axis=1, initial=UNREACHABLE)
+            return np.where(same_room, nearest, UNREACHABLE).min(axis=1, initial=UNREACHABLE)
+
+        return (from_pot(Tile.ONIONS, Tile.TOMATOES) - from_pot(Tile.WINDOW)).astype(np.int32)
 
 
 @cache

@@ -11,7 +11,7 @@ from teamplay.games.grid import UNREACHABLE
 from teamplay.games.overcooked import errands
 from teamplay.games.overcooked.kitchen import Kitchen
 from teamplay.games.overcooked.routes import Routes, routes_of
-from teamplay.games.overcooked.rules import ACTION_NAMES, IDLE, INTERACT, STAY, State, pick
+from teamplay.games.overcooked.rules import ACTION_NAMES, INTERACT, STAY, State, pick
 from teamplay.games.overcooked.style import Style
 from teamplay.games.protocol import Seat
 
@@ -22,12 +22,12 @@ SLIP = 1e-4
 """The least chance of any action, which keeps logits finite."""
 # Chances of giving way in one step.
 WITH_PRIORITY = 0.1
-WITHOUT_PRIORITY = 0.8
+WITHOUT_PRIORITY = 0.9
 QUEUEING = 0.06
 SIDESTEP = 0.4
-PUSHED = 0.7
+PUSHED = 0.45
 SHORT_DETOUR = 2
-OCCUPIED = 2.0
+OCCUPIED = 6.0
 SHORT_WAIT = 4
 
 
@@ -51,7 +51,7 @@ def _chances(kitchen: Kitchen, routes: Routes, state: State, style: Style) -> Fl
     table = routes.steps.reshape(-1, stations)
     faced, partner_faced = pick(kitchen.ahead.ravel(), state.cells * 4 + state.facings)
 
-    steps = pick(table, clear + spot).astype(jnp.float32)
+    steps = pick(table, clear + spot)
     steps = jnp.where(routes.stations == faced, 0, jnp.minimum(pick(table, barred + spot), steps + OCCUPIED))
     errand = errands.choose(kitchen, routes, state, style, steps)
     goal = pick(routes.stations, errand.station)
@@ -63,7 +63,7 @@ def _chances(kitchen: Kitchen, routes: Routes, state: State, style: Style) -> Fl
     walks, bumps = next_spots != spot, next_spots == partner_spot
 
     def by_way_of(row: Array) -> Array:
-        onward = pick(table.ravel(), (row + next_spots) * stations + errand.station).astype(jnp.int32)
+        onward = pick(table.ravel(), (row + next_spots) * stations + errand.station)
         return jnp.where(arrives, step_costs, jnp.where(walks, step_costs + onward, UNREACHABLE))
 
     direct, around = by_way_of(clear), jnp.where(bumps, UNREACHABLE, by_way_of(barred))
@@ -96,15 +96,13 @@ def _chances(kitchen: Kitchen, routes: Routes, state: State, style: Style) -> Fl
     )
     walking = _mix(_any_of(best), giving_way, gives_way)
 
-    # A cook that waits for a pot to be emptied keeps off the place in front of it.
-    keeps_off = (errand.wait >= IDLE) & (errand.station < len(kitchen.pots))
     in_front = (pick(routes.ahead, spot) == goal).any()
     nearly_there = (best & (pick(routes.ahead, next_spots) == goal).any(axis=1)).any()
     waiting = _mix(STAYING, back_off, PUSHED * (pushed & ((errand.wait > SHORT_WAIT) | ~errand.exists)))
     return errands.first_of(
         (~errand.exists, waiting),
-        (keeps_off & in_front, back_off),
-        (keeps_off & nearly_there, waiting),
+        (errand.keeps_off & in_front, back_off),
+        (errand.keeps_off & nearly_there, waiting),
         ((faced == goal) & (errand.wait > 0), waiting),
         (faced == goal, INTERACTING),
         otherwise=walking,
