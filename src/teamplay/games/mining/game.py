@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property, partial
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 import jax.numpy as jnp
 import numpy as np
@@ -10,6 +10,7 @@ import pydantic
 from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
+from teamplay.core.errors import TeamplayError
 from teamplay.games.drawing import Artwork, Drawing
 from teamplay.games.grid import GridGame, View
 from teamplay.games.mining import observation, pixels, rules
@@ -18,7 +19,7 @@ from teamplay.games.mining.geometry import ACTIONS, Geometry, geometry_of
 from teamplay.games.mining.maps import MAPS, Rows, resolve_layout
 from teamplay.games.mining.rules import Noise, State
 from teamplay.games.mining.script import script_logits, traits_of
-from teamplay.games.protocol import Field, Observation, Outcome, Seat
+from teamplay.games.protocol import Field, Game, Observation, Outcome, Seat
 
 
 class Mining(GridGame):
@@ -59,6 +60,14 @@ class Mining(GridGame):
     def default_fields(self, seat: int) -> tuple[str, ...]:
         return ("view", "cooldown")
 
+    def hosting(self, home: Game) -> Self:
+        hosted = super().hosting(home)
+        assert isinstance(home, Mining)
+        if home.view == "full" and home.walkable.shape != self.walkable.shape:
+            sizes = ("x".join(map(str, game.walkable.shape)) for game in (home, self))
+            raise TeamplayError("it reads the whole of a {} map, so it cannot play a {} one".format(*sizes))
+        return hosted
+
     def reset(self, key: PRNGKeyArray) -> State:
         return rules.start(self.geometry, key)
 
@@ -66,7 +75,7 @@ class Mining(GridGame):
         return rules.draw_noise(self.geometry, key)
 
     def step(self, state: State, actions: ArrayLike, noise: Noise) -> tuple[State, Outcome]:
-        state, reward, events = rules.advance(self.geometry, state, jnp.asarray(actions), noise)
+        state, reward, events = rules.advance(self.geometry, state, jnp.asarray(actions, jnp.int32), noise)
         terminated = rules.has_ended(state.time, noise)
         truncated = (state.time >= self.max_steps) & ~terminated
         return state, Outcome(reward, reward, jnp.zeros_like(reward), events, terminated, truncated)
