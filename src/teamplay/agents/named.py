@@ -1,12 +1,13 @@
 """An agent with its name and provenance: what users load, save and play."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import jax
 import numpy as np
 
-from teamplay.agents.limits import Limited
+from teamplay.agents.limits import Limited, Profile
 from teamplay.agents.player import Player
 from teamplay.agents.protocol import Agent
 from teamplay.agents.provenance import Provenance
@@ -16,6 +17,19 @@ from teamplay.core.files import checksum
 
 def _fingerprint(arrays: object) -> str:
     return checksum({}, {str(index): np.asarray(leaf) for index, leaf in enumerate(jax.tree.leaves(arrays))})
+
+
+def lineage_mark(name: str) -> str:
+    return f"lineage:{name}"
+
+
+def profile_mark(profile: Profile) -> str:
+    return f"profile:{_fingerprint(np.float32(profile))}"  # type: ignore[arg-type]
+
+
+def kinds_of(marks: Iterable[str]) -> str:
+    """What some marks stand for: any of lineage, profile and weights."""
+    return ", ".join(sorted({mark.partition(":")[0] for mark in marks}))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +46,24 @@ class NamedAgent:
         return Player(self.agent, seed)
 
     @cached_property
+    def fingerprint(self) -> str:
+        """The same for two agents that play alike because they are copies."""
+        arrays = map_network(lambda network: network.actor_only(), self.agent)
+        return _fingerprint(arrays) if jax.tree.leaves(arrays) else self.name
+
+    @cached_property
     def marks(self) -> frozenset[str]:
         """What a stranger must not share with it, each as `kind:fingerprint`."""
-        marks = {f"lineage:{name}" for name in self.provenance.lineage}
+        marks = set(map(lineage_mark, self.provenance.lineage))
         agent = self.agent
         if isinstance(agent, Limited):
-            marks.add(f"profile:{_fingerprint(agent.profile)}")
+            marks.add(profile_mark(agent.profile))
             agent = agent.inner
         if weights := jax.tree.leaves(map_network(lambda network: network.actor_only(), agent)):
             marks.add(f"weights:{_fingerprint(weights)}")
         return frozenset(marks)
 
-    def overlap(self, partner: "NamedAgent") -> list[str]:
-        """What `partner` shares with this agent or its training: any of lineage, profile and weights."""
-        shared = partner.marks & (self.marks | set(self.provenance.met))
-        return sorted({mark.partition(":")[0] for mark in shared})
+    def overlap(self, partner: "NamedAgent") -> str:
+        """What keeps `partner` from being a stranger to this agent; nothing if it is one."""
+        mine, theirs = self.marks, partner.marks
+        return kinds_of(mine & theirs | theirs & set(self.provenance.met) | mine & set(partner.provenance.met))

@@ -74,14 +74,18 @@ class Course:
                 lineup[index] = map_network(lambda _, network=network: network, lineup[index])  # type: ignore[misc]
         return tuple(lineup)
 
-    def validate(self, networks: tuple[Network, ...], episodes: int) -> np.ndarray:
-        """The scores of the first `episodes` validation seeds."""
-        lineup = self.seated(networks)
+    def validation_seeds(self, block: int) -> list[int]:
+        """Training is judged on block 0."""
+        episodes = self.validation.episodes
+        return [derive_seed(self.validation_seed, "validation", block * episodes + index) for index in range(episodes)]
+
+    def validate(self, networks: tuple[Network, ...], block: int = 0) -> np.ndarray:
+        """The score on each of a block of validation seeds."""
+        lineup, episodes = self.seated(networks), self.validation.episodes
         if self.validation_partner is not None:
             lineup = (*lineup[:-1], self.validation_partner)
-        seeds = [derive_seed(self.validation_seed, "validation", index) for index in range(episodes)]
         seats = np.arange(episodes) % self.game.seats * self.game.interchangeable_seats
-        trace = play(self.game, lineup, seeds, seats.tolist())
+        trace = play(self.game, lineup, self.validation_seeds(block), seats.tolist())
         return trace.total(trace.score)[np.arange(episodes), seats + lineup[0].seats[0]]
 
 
@@ -100,6 +104,11 @@ class Training(NamedTuple):
     def best(self) -> int:
         """The row of the best validation. One that still had guidance counts only while there is no other."""
         return max(range(len(self.curve)), key=lambda row: (not self.curve[row]["guided"], self.curve[row]["validation"]))
+
+    def row_at(self, share: float) -> int:
+        """The first row whose validation had come `share` of the way from the first score to the best."""
+        scores = np.array([row["validation"] for row in self.curve])
+        return int(np.argmax(scores >= (1 - share) * scores[0] + share * scores[self.best]))
 
 
 class DivergedError(TeamplayError):
@@ -173,7 +182,7 @@ def _validated(course: Course, training: Training, updates: int, tallies: list[T
         "steps": updates * course.ppo.steps_per_update,
         "episodes": episodes + (training.curve[-1]["episodes"] if training.curve else 0),
         "guided": updates / course.updates < course.guidance.end,
-        "validation": float(course.validate(training.networks, course.validation.episodes).mean()),
+        "validation": float(course.validate(training.networks).mean()),
         "training": sum(float(tally.score_sum) for tally in tallies) / episodes if episodes else None,
     }
     if tallies:

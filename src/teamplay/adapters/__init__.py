@@ -1,0 +1,1 @@
+"""Our games behind other libraries' interfaces, and our agents in other engines."""

@@ -1,0 +1,1 @@
+"""How well, and how like people, agents play."""

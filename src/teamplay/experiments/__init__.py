@@ -1,0 +1,1 @@
+"""From settings to jobs, and from their results to a run folder."""
