@@ -15,7 +15,7 @@ from teamplay.agents.provenance import Provenance
 from teamplay.agents.trained import Trained, map_network
 from teamplay.agents.untrained import Random, Scripted
 from teamplay.core.errors import TeamplayError
-from teamplay.core.files import read_arrays, write_arrays
+from teamplay.core.files import array_file, read_arrays, write_whole
 from teamplay.core.settings import Settings
 from teamplay.games.registry import describe, rebuild
 
@@ -40,8 +40,12 @@ def _named_arrays(agent: Agent) -> dict[str, Any]:
 
 
 def save_agent(path: Path, named: NamedAgent, *, critic: bool = False) -> None:
+    write_whole(path, agent_bytes(named, critic=critic))
+
+
+def agent_bytes(named: NamedAgent, *, critic: bool = False) -> bytes:
     """The critic is only needed to go on learning, so it is left out unless asked for."""
-    agent = named.agent if critic else map_network(Network.actor_only, named.agent)
+    agent = named.agent if critic else named.actor
     profile = None
     if isinstance(agent, Limited):
         agent, profile = agent.inner, {trait: float(value) for trait, value in agent.profile._asdict().items()}
@@ -56,7 +60,7 @@ def save_agent(path: Path, named: NamedAgent, *, critic: bool = False) -> None:
         "provenance": named.provenance,
     }
     header = Description.parse(description).model_dump(mode="json")
-    write_arrays(path, "agent", FORMAT_VERSION, header, _named_arrays(agent))
+    return array_file("agent", FORMAT_VERSION, header, _named_arrays(agent))
 
 
 def load_agent(path: Path, name: str | None = None) -> NamedAgent:

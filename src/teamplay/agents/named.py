@@ -8,6 +8,7 @@ import jax
 import numpy as np
 
 from teamplay.agents.limits import Limited, Profile
+from teamplay.agents.network import Network
 from teamplay.agents.player import Player
 from teamplay.agents.protocol import Agent
 from teamplay.agents.provenance import Provenance
@@ -46,20 +47,24 @@ class NamedAgent:
         return Player(self.agent, seed)
 
     @cached_property
+    def actor(self) -> Agent:
+        """The agent without its critic."""
+        return map_network(Network.actor_only, self.agent)
+
+    @cached_property
     def fingerprint(self) -> str:
         """The same for two agents that play alike because they are copies."""
-        arrays = map_network(lambda network: network.actor_only(), self.agent)
-        return _fingerprint(arrays) if jax.tree.leaves(arrays) else self.name
+        return _fingerprint(self.actor) if jax.tree.leaves(self.actor) else self.name
 
     @cached_property
     def marks(self) -> frozenset[str]:
         """What a stranger must not share with it, each as `kind:fingerprint`."""
         marks = set(map(lineage_mark, self.provenance.lineage))
-        agent = self.agent
+        agent = self.actor
         if isinstance(agent, Limited):
             marks.add(profile_mark(agent.profile))
             agent = agent.inner
-        if weights := jax.tree.leaves(map_network(lambda network: network.actor_only(), agent)):
+        if weights := jax.tree.leaves(agent):
             marks.add(f"weights:{_fingerprint(weights)}")
         return frozenset(marks)
 

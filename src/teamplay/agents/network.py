@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import Array, Bool, Float
 from pydantic import Field
 
-from teamplay.agents.layers import Cell, CellKind, Dense
+from teamplay.agents.layers import Cell, CellKind, Dense, orthogonal
 from teamplay.core.settings import Settings
 
 Width = Annotated[int, Field(ge=1, le=2048)]
@@ -28,6 +28,8 @@ class NetworkSettings(Settings):
     activation: Literal["tanh", "relu"] = "tanh"
     separate_critic: bool = False
     """Whether the critic has layers and a memory of its own."""
+    idle_bias: tuple[Annotated[float, Field(ge=-20, le=20)], ...] = ()
+    """For each seat, the logit by which a new network favours doing nothing."""
 
 
 class Tower(eqx.Module):
@@ -73,10 +75,12 @@ class Network(eqx.Module):
     settings: NetworkSettings = eqx.field(static=True)
 
     @staticmethod
-    def new(rng: np.random.Generator | None, settings: NetworkSettings, inputs: int, outputs: int) -> "Network":
+    def new(rng: np.random.Generator | None, settings: NetworkSettings, inputs: int, logits: np.ndarray) -> "Network":
+        """A network whose outputs start close to `logits`."""
         towers = tuple(Tower.new(rng, settings, inputs) for _ in range(1 + settings.separate_critic))
         features = (settings.memory, *settings.head)[-1]
-        return Network(towers, Dense.new(rng, features, outputs, 0.01), Dense.new(rng, features, 1, 1.0), settings)
+        action_head = Dense(orthogonal(rng, features, len(logits), 0.01), logits)
+        return Network(towers, action_head, Dense.new(rng, features, 1, 1.0), settings)
 
     def actor_only(self) -> "Network":
         return Network(self.towers[:1], self.action_head, None, self.settings)
@@ -93,7 +97,9 @@ class Network(eqx.Module):
         self, hidden: Any, inputs: Float[Array, "time batch inputs"], fresh: Bool[Array, "time batch"]
     ) -> tuple[Array, Array | None]:
         """Flat logits and values over sequences."""
-        return self._heads([tower.unroll(state, inputs, fresh) for tower, state in zip(self.towers, hidden, strict=True)])
+        return self._heads(
+            [tower.unroll(state, inputs, fresh) for tower, state in zip(self.towers, hidden, strict=True)]
+        )
 
     def _heads(self, features: list[Array]) -> tuple[Array, Array | None]:
         value = None if self.value_head is None else self.value_head(features[-1])[..., 0]

@@ -40,7 +40,9 @@ class Trained(Agent):
         """An agent that has learnt nothing yet. Without a seed its weights are placeholders."""
         rng = None if seed is None else np.random.default_rng(seed)
         inputs = sum(encoded_size(game, name) for name in fields)
-        return Trained(game, seats, fields, Network.new(rng, settings, inputs, action_mask(game, seats).size))
+        leaning = np.zeros_like(action_mask(game, seats))
+        leaning[:, game.idle_action] = [dict(enumerate(settings.idle_bias)).get(seat, 0.0) for seat in seats]
+        return Trained(game, seats, fields, Network.new(rng, settings, inputs, leaning.ravel()))
 
     def with_body_of(self, donor: "Trained") -> "Trained":
         """Take over all of the donor's weights but its action head. Fields that it did not read start with no effect."""

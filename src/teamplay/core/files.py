@@ -42,17 +42,17 @@ def read_text(path: Path) -> str:
         raise TeamplayError(f"{path}: {error.strerror}") from None
 
 
-def write_arrays(path: Path, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
-    """Write a safetensors file with a JSON header and a checksum of both."""
+def array_file(kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, Any]) -> bytes:
+    """A safetensors file with a JSON header and a checksum of both."""
     contents = {name: np.array(array, order="C") for name, array in arrays.items()}
     stamped = {"format": kind, "format_version": version, **header}
     # One metadata key only: safetensors writes several in an order that changes from run to run.
     text = json.dumps({**stamped, "checksum": checksum(stamped, contents)})
-    write_whole(path, safetensors.numpy.save(contents, metadata={"teamplay": text}))
+    return safetensors.numpy.save(contents, metadata={"teamplay": text})
 
 
 def read_arrays(path: Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """The header and arrays of a file from `write_arrays`, which must hold a `kind` of at most `version`."""
+    """The header and arrays of a file from `array_file`, which must hold a `kind` of at most `version`."""
     if not path.is_file():
         raise TeamplayError(f"{path}: no such file")
     try:

@@ -17,9 +17,9 @@ GAMES = {
 
 
 def game_class(name: str) -> type[Game]:
-    if name not in GAMES and ":" not in name:
+    if name.lower() not in GAMES and ":" not in name:
         raise unknown("game", name, GAMES)
-    found = import_object(GAMES.get(name, name))
+    found = import_object(GAMES.get(name.lower(), name))
     if not (isinstance(found, type) and issubclass(found, Game)):
         raise TeamplayError(f"{name} is not a subclass of teamplay.Game")
     if missing := sorted(found.__abstractmethods__):

@@ -21,6 +21,8 @@ def write_events(path: Path, curve: Sequence[Mapping[str, Any]]) -> None:
     writer = RecordWriter(str(path))
     writer.write(Event(file_version="brain.Event:2").SerializeToString())
     for row in curve:
-        values = [Summary.Value(tag=tag, simple_value=row[key]) for key, tag in TAGS.items() if row.get(key) is not None]
+        values = [
+            Summary.Value(tag=tag, simple_value=row[key]) for key, tag in TAGS.items() if row.get(key) is not None
+        ]
         writer.write(Event(step=row["steps"], summary=Summary(value=values)).SerializeToString())
     writer.close()

@@ -41,8 +41,12 @@ class Trace(NamedTuple):
         return np.where(played, values, 0).sum(0, dtype=np.float64)
 
 
-def seeded_table(game: Game, lineup: Lineup, seed: Array, shift: Array) -> Table:
-    return open_table(game, lineup, jax.random.fold_in(jax.random.key(seed), 0), shift)
+def seeded_table(game: Game, lineup: Lineup, seed: Array, shift: Array, alone: Array) -> Table:
+    table = open_table(game, lineup, jax.random.fold_in(jax.random.key(seed), 0), shift)
+    if not isinstance(game, GridGame):
+        return table
+    lonely = game.alone(table.state, table.seat_of(game, lineup[0]))
+    return table._replace(state=jax.tree.map(lambda one, two: jnp.where(alone, one, two), lonely, table.state))
 
 
 def seeded_noise(game: Game, lineup: Lineup, seed: Array, step: Array) -> TableNoise:
@@ -51,14 +55,7 @@ def seeded_noise(game: Game, lineup: Lineup, seed: Array, step: Array) -> TableN
 
 @compiled("game")
 def start_arena(game: Game, lineup: Lineup, seeds: Array, shifts: Array, alone: Array) -> Arena:
-    def start(seed: Array, shift: Array) -> Table:
-        table = seeded_table(game, lineup, seed, shift)
-        if not isinstance(game, GridGame):
-            return table
-        lonely = game.alone(table.state, table.seat_of(game, lineup[0]))
-        return table._replace(state=jax.tree.map(lambda one, two: jnp.where(alone, one, two), lonely, table.state))
-
-    return open_arena(jax.vmap(start)(seeds, shifts))
+    return open_arena(jax.vmap(lambda seed, shift: seeded_table(game, lineup, seed, shift, alone))(seeds, shifts))
 
 
 @compiled("game", "record")

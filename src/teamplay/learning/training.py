@@ -14,7 +14,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from teamplay.agents.network import Network
 from teamplay.agents.trained import map_network, trained_part
 from teamplay.core.errors import TeamplayError
-from teamplay.core.files import read_arrays, write_arrays
+from teamplay.core.files import array_file, read_arrays, write_whole
 from teamplay.core.seeds import derive_seed
 from teamplay.core.settings import Settings
 from teamplay.games.protocol import STYLE_SIZE, Game
@@ -103,7 +103,9 @@ class Training(NamedTuple):
     @property
     def best(self) -> int:
         """The row of the best validation. One that still had guidance counts only while there is no other."""
-        return max(range(len(self.curve)), key=lambda row: (not self.curve[row]["guided"], self.curve[row]["validation"]))
+        return max(
+            range(len(self.curve)), key=lambda row: (not self.curve[row]["guided"], self.curve[row]["validation"])
+        )
 
     def row_at(self, share: float) -> int:
         """The first row whose validation had come `share` of the way from the first score to the best."""
@@ -146,7 +148,9 @@ def _start(course: Course) -> Training:
     seeds = np.array([derive_seed(course.seed, "start", index) for index in range(games)], np.uint32)
     shifts = np.arange(games, dtype=np.int32) % course.game.seats
     arena = start_arena(course.game, course.lineup, seeds, shifts, np.False_)
-    return Training(networks, tuple(initial_optimiser_state(course.ppo, network) for network in networks), arena, {}, [])
+    return Training(
+        networks, tuple(initial_optimiser_state(course.ppo, network) for network in networks), arena, {}, []
+    )
 
 
 def _finished(course: Course, training: Training) -> bool:
@@ -172,7 +176,9 @@ def _round(course: Course, training: Training) -> Training:
     networks, tallies = jax.device_get((course.networks(lineup), tallies))
     if not all(np.isfinite(values).all() for values in jax.tree.leaves((networks, tallies))):
         raise DivergedError(end * course.ppo.steps_per_update, training)
-    return _validated(course, training._replace(networks=networks, optimisers=tuple(optimisers), arena=arena), end, tallies)
+    return _validated(
+        course, training._replace(networks=networks, optimisers=tuple(optimisers), arena=arena), end, tallies
+    )
 
 
 def _validated(course: Course, training: Training, updates: int, tallies: list[Tally]) -> Training:
@@ -196,7 +202,7 @@ def _save(path: Path | None, training: Training) -> None:
     if path:
         arrays = {str(index): leaf for index, leaf in enumerate(jax.tree.leaves(training._replace(curve=[])))}
         header = {"curve": training.curve, "snapshots": list(training.snapshots)}
-        write_arrays(path, "checkpoint", CHECKPOINT_VERSION, header, arrays)
+        write_whole(path, array_file("checkpoint", CHECKPOINT_VERSION, header, arrays))
 
 
 def _restore(path: Path, start: Training) -> Training:

@@ -25,4 +25,6 @@ def teammate(plan: Plan, replicate: int, pool: Callable[[Purpose], list[AgentFil
     return plan.best_response("fcp", replicate, pool("training"), pool("validation"))
 
 
-METHOD = Method("Fictitious co-play: learns with partners at three levels of skill", (SPLIT_CONTROLS,), partner, teammate)
+METHOD = Method(
+    "Fictitious co-play: learns with partners at three levels of skill", (SPLIT_CONTROLS,), partner, teammate
+)

@@ -92,7 +92,9 @@ class Plan(Regime):
         """A partner that learns from scratch beside frozen pilots."""
         hosts = [self.pilot(purpose, host) for host in range(self.pools.hosts)]
         steps = self.steps.partner
-        return self.job(method, purpose, index, partners=hosts, kind="partner", learners=(learner,), steps=steps, **details)
+        return self.job(
+            method, purpose, index, partners=hosts, kind="partner", learners=(learner,), steps=steps, **details
+        )
 
     def best_response(
         self, method: str, replicate: int, partners: Sequence[AgentFile], judges: Sequence[AgentFile]
@@ -120,7 +122,9 @@ class Need(NamedTuple):
     met_by: Callable[[Game], bool]
 
 
-SPLIT_CONTROLS = Need("two seats with different controls", lambda game: game.seats == 2 and not game.interchangeable_seats)
+SPLIT_CONTROLS = Need(
+    "two seats with different controls", lambda game: game.seats == 2 and not game.interchangeable_seats
+)
 HUMAN_LIMITS = Need("a game that human limits apply to", lambda game: game.senses is not None)
 
 

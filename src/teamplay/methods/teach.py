@@ -10,9 +10,7 @@ import pandas as pd
 
 from teamplay.agents.files import SUFFIX, load_agent, save_agent
 from teamplay.agents.named import NamedAgent
-from teamplay.agents.network import Network
 from teamplay.agents.pool import Pool, stack
-from teamplay.agents.trained import map_network
 from teamplay.core.errors import TeamplayError
 from teamplay.core.files import write_whole
 from teamplay.jobs.job import Workspace
@@ -82,19 +80,17 @@ def _course(
     learners = tuple((place,) for place in range(len(agents)))
     other_seats = tuple(seat for seat in range(game.seats) if seat not in agents[0].seats)
 
-    def frozen(partners: Sequence[NamedAgent]) -> list:
-        return [map_network(Network.actor_only, partner.agent) for partner in partners]
-
+    actors = [partner.actor for partner in pool]
     if pool and lesson.kind != "teammate" and lesson.ppo.games % len(pool) == 0:
-        lineup += (Role(stack(frozen(pool)), other_seats, slotted=True),)
+        lineup += (Role(stack(actors), other_seats, slotted=True),)
     elif pool:
-        lineup += (Role(Pool.of(frozen(pool)), other_seats),)
+        lineup += (Role(Pool.of(actors), other_seats),)
     elif other_seats and len(agents) == 1:
         lineup += tuple(Role(agents[0], (seat,)) for seat in other_seats)
         learners = (tuple(range(game.seats)),)
 
     # Each validation seed keeps its own partner throughout, so that two validations differ by the learner alone.
-    judges = list(itertools.islice(itertools.cycle(frozen(validation_pool)), lesson.validation.episodes))
+    judges = list(itertools.islice(itertools.cycle(each.actor for each in validation_pool), lesson.validation.episodes))
     return Course(
         game,
         lineup,

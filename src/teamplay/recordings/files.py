@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import PositiveInt
 
 from teamplay.core.errors import TeamplayError
-from teamplay.core.files import read_arrays, write_arrays
+from teamplay.core.files import array_file, read_arrays, write_whole
 from teamplay.core.settings import Settings
 from teamplay.games.protocol import Game
 from teamplay.games.registry import describe, rebuild
@@ -36,21 +36,27 @@ def _name(path: Any) -> str:
 
 
 def save_recording(path: Path, episodes: Sequence[Episode]) -> None:
+    write_whole(path, recording_bytes(episodes))
+
+
+def recording_bytes(episodes: Sequence[Episode]) -> bytes:
     if len({episode.game for episode in episodes}) != 1:
-        raise TeamplayError(f"{path}: a recording holds episodes of exactly one game with one set of settings")
+        raise TeamplayError("a recording holds episodes of exactly one game with one set of settings")
     parts = [
         {"states": each.kept_states, "actions": each.actions, "rewards": each.rewards, "noise": each.noise}
         for each in episodes
     ]
     joined = jax.tree.map(lambda *pieces: np.concatenate(pieces), *parts)
-    entries = tuple(Entry(players=each.players, people=each.people, seed=each.seed, steps=len(each)) for each in episodes)
+    entries = tuple(
+        Entry(players=each.players, people=each.people, seed=each.seed, steps=len(each)) for each in episodes
+    )
     header = Index(game=describe(episodes[0].game), episodes=entries).model_dump(mode="json")
     arrays = {_name(place): values for place, values in jax.tree.leaves_with_path(joined)}
-    write_arrays(path, "recording", FORMAT_VERSION, header, arrays)
+    return array_file("recording", FORMAT_VERSION, header, arrays)
 
 
-def load_recording(path: Path) -> list[Episode]:
-    header, arrays = read_arrays(path, "recording", FORMAT_VERSION)
+def load_recording(path: str | Path) -> list[Episode]:
+    header, arrays = read_arrays(Path(path), "recording", FORMAT_VERSION)
     try:
         index = Index.parse(header)
         return _split(rebuild(index.game), index.episodes, arrays)
@@ -80,6 +86,15 @@ def _split(game: Game, entries: Sequence[Entry], arrays: dict[str, np.ndarray]) 
         pieces.append(np.split(values, np.cumsum(rows)[:-1]))
     parts = (jax.tree.unflatten(jax.tree.structure(shapes), [piece[n] for piece in pieces]) for n in range(len(steps)))
     return [
-        Episode(game, entry.players, entry.people, entry.seed, part["states"], part["actions"], part["rewards"], part["noise"])
+        Episode(
+            game,
+            entry.players,
+            entry.people,
+            entry.seed,
+            part["states"],
+            part["actions"],
+            part["rewards"],
+            part["noise"],
+        )
         for entry, part in zip(entries, parts, strict=True)
     ]

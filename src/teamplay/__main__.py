@@ -1,0 +1,3 @@
+from teamplay.cli import main
+
+main()
