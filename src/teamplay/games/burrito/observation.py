@@ -73,19 +73,13 @@ def _cell_table() -> np.ndarray:
     return np.concatenate([per_content(_channels, np.int8), cooks])
 
 
-def look(kitchen: Kitchen, state: State, seat: Seat, cells: Array) -> Int[Array, "*shape channels"]:
-    shown = look_up(contents_by_cell(kitchen, state), cells)
-    for cook in range(2):
-        pose = (2 * (seat == cook) + cook) * STAY + state.facing[cook]
-        row = len(CONTENTS) + pose * len(ITEMS) + state.held[cook]
-        shown = jnp.where((cells == state.cells[cook]) & (cells != kitchen.off_map), row, shown)
-    return look_up(_cell_table(), shown)
-
-
-def contents_by_cell(kitchen: Kitchen, state: State) -> Int[Array, " cells"]:
-    """With one more entry, of floor, for everywhere off the map."""
-    fixed = kitchen.slot_of == len(kitchen.slots)
-    return jnp.where(fixed, kitchen.start_numbers, look_up(state.contents, kitchen.slot_of))
+def look(kitchen: Kitchen, state: State, seat: Seat, cells: Array | np.ndarray) -> Int[Array, "*shape channels"]:
+    fixed, seats = kitchen.slot_of == len(kitchen.slots), np.arange(2, dtype=np.int32)
+    by_cell = jnp.where(fixed, kitchen.start_numbers, look_up(state.contents, kitchen.slot_of))
+    poses = (2 * (seats == seat) + seats) * STAY + state.facing
+    cooks = (len(CONTENTS) + poses * len(ITEMS) + state.held) * (state.cells != kitchen.off_map)
+    # A scatter ends XLA's fusion here. With `where`, it would redo all of the above for each channel.
+    return look_up(_cell_table(), look_up(by_cell.at[state.cells].set(cooks), cells))
 
 
 def order_flags(state: State) -> Int[Array, "orders kinds"]:
