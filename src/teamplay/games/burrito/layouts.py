@@ -1,6 +1,7 @@
 """The four kitchens of the benchmark, and the text format in which they and users' own are written."""
 
 import os
+import re
 import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -75,6 +76,13 @@ LAYOUTS = {
 class Layout(NamedTuple):
     rows: tuple[str, ...]
     facing: str
+    origins: tuple[tuple[int, int], ...]
+    """The line and the column at which each row starts in its source."""
+    source: str
+
+    def place(self, row: int, column: int) -> str:
+        line, first = self.origins[row]
+        return f"{self.source}, line {line}, column {first + column}"
 
     @property
     def text(self) -> str:
@@ -91,16 +99,17 @@ class Layout(NamedTuple):
 
 def parse_layout(text: str, source: str = "layout") -> Layout:
     """Read a grid and an optional `facing = ...` line. `source` names the text in errors."""
-    rows, origins, facing = [], [], "south"
-    for number, line in enumerate(text.splitlines(), start=1):
+    rows, origins, facings = [], [], []
+    for number, line in enumerate(text.lower().splitlines(), start=1):
         if "=" in line:
-            facing = _parse_facing(line, f"{source}, line {number}")
+            facings.append(_parse_facing(line, f"{source}, line {number}"))
+            if len(facings) > 1:
+                raise TeamplayError(f"{source}, line {number}: facing is set twice")
         elif row := line.strip():
             rows.append(row)
-            origins.append((number, line.index(row)))
-
-    def place(row: int, column: int) -> str:
-        return f"{source}, line {origins[row][0]}, column {origins[row][1] + column + 1}"
+            origins.append((number, line.index(row) + 1))
+    layout = Layout(tuple(rows), facings[0] if facings else "south", tuple(origins), source)
+    place = layout.place
 
     if not rows:
         raise TeamplayError(f"{source}: holds no grid")
@@ -114,7 +123,6 @@ def parse_layout(text: str, source: str = "layout") -> Layout:
             where = place(y, min(len(row), len(rows[0])))
             raise TeamplayError(f"{where}: the grid is ragged; this row has {len(row)} cells, the first {len(rows[0])}")
 
-    layout = Layout(tuple(rows), facing)
     edge = np.ones_like(layout.floor)
     edge[1:-1, 1:-1] = False
     for y, x in np.argwhere(layout.floor & edge):
@@ -127,7 +135,7 @@ def parse_layout(text: str, source: str = "layout") -> Layout:
 
 
 def _parse_facing(line: str, place: str) -> str:
-    key, _, value = (part.strip().lower() for part in line.partition("="))
+    key, _, value = (part.strip() for part in line.partition("="))
     if key != "facing":
         raise TeamplayError(f"{place}: {unknown('key', key[:40], ['facing'])}")
     if (facing := value.strip("\"'")) not in DIRECTIONS:
@@ -148,12 +156,12 @@ def _describe(symbol: str) -> str:
     return item.replace("_", " ") if station == "counter" else f"{station} dispenser" if symbol in "mutr" else station
 
 
-def _warn_of_unreachable(layout: Layout, source: str) -> None:
+def _warn_of_unreachable(layout: Layout) -> None:
     rooms, _ = ndimage.label(layout.floor)
     reached = ndimage.binary_dilation(np.isin(rooms, rooms[np.isin(layout.symbols, list(COOKS))]))
     for y, x in np.argwhere(~reached & ~layout.floor & (layout.symbols != "#")):
         name = _describe(layout.rows[y][x])
-        warnings.warn(f"{source}, row {y + 1}, column {x + 1}: no cook can reach this {name}", stacklevel=2)
+        warnings.warn(f"{layout.place(y, x)}: no cook can reach this {name}", stacklevel=2)
 
 
 def inline_layout(layout: Any) -> Any:
@@ -162,12 +170,12 @@ def inline_layout(layout: Any) -> Any:
         return layout
     if isinstance(layout, str) and "\n" in layout:
         source, text = "layout", layout
-    elif str(layout).replace("-", "_").isidentifier() and not os.path.lexists(layout):
+    elif re.fullmatch(r"[\w -]*", str(layout)) and not os.path.lexists(layout):
         raise unknown("layout", str(layout), LAYOUTS)
     else:
         source, text = str(layout), read_text(Path(layout))
     parsed = parse_layout(text, source)
     # The tidied text is checked again whenever settings are copied or loaded; its author has been warned already.
     if text != parsed.text or source != "layout":
-        _warn_of_unreachable(parsed, source)
+        _warn_of_unreachable(parsed)
     return parsed.text
