@@ -3,9 +3,10 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import jax.numpy as jnp
+import numpy as np
 from jax.typing import ArrayLike, DTypeLike
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
@@ -70,6 +71,46 @@ class Senses:
     """For each seat, the field that shows its input as last executed. A player's own is its efference copy."""
 
 
+@dataclass(frozen=True)
+class Behaviour:
+    """Numbers that describe how an episode was played, by which agents are compared with people."""
+
+    labels: Mapping[str, str]
+    """Each feature's name, and what a report calls it, with its unit."""
+    measure: Callable[[State, np.ndarray, np.ndarray], Mapping[str, float]]
+    """From every state of an episode, its actions and its rewards to the features; NaN for one that it lacks."""
+
+
+class Finding(NamedTuple):
+    """One cross-play result of a paper."""
+
+    kind: Literal["score", "overall", "away", "hardest", "unconstrained", "constrained", "deviation"]
+    names: tuple[str, ...]
+    """A method and a pool for `score` and `hardest`, a method for `overall` and `away`, a pool for `deviation`,
+    and two methods for a contrast on `unconstrained` or `constrained` partners."""
+    figure: tuple[float, ...] = ()
+    """The value, then the ends of its interval, as far as the paper gives them."""
+    sign: Literal[-1, 0, 1] | None = None
+    """For a difference: whether the paper finds it below zero, not distinguishable from zero, or above."""
+    span: tuple[float, float] | None = None
+    """Where the paper gives only a range."""
+
+
+@dataclass(frozen=True)
+class Published:
+    """A paper's figures, which reports set beside their own."""
+
+    source: str
+    caveat: str
+    """Why the comparison is rough."""
+    pools: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    feature_means: Mapping[str, Mapping[str, float]]
+    """By feature, then by group: people, constrained and unconstrained."""
+    likeness: str
+    """What the paper found when it compared its agents with people, in a sentence or two."""
+
+
 class Game(Settings):
     """A game's rules. The instance's fields are its settings; it holds no state of play.
 
@@ -90,6 +131,8 @@ class Game(Settings):
     """False where floats drift between machines; recordings then keep every state."""
     senses: ClassVar[Senses | None] = None
     """Set by games that human limits apply to."""
+    behaviour: ClassVar[Behaviour | None] = None
+    published: ClassVar[Published | None] = None
 
     max_steps: int
     """Steps after which an episode is cut off."""

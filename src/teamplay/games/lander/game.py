@@ -13,7 +13,9 @@ from jaxtyping import Array, Float, PRNGKeyArray
 
 from teamplay.games.drawing import Artwork, Drawing
 from teamplay.games.lander import drawing, rules
+from teamplay.games.lander.features import BEHAVIOUR
 from teamplay.games.lander.physics import DT
+from teamplay.games.lander.published import PUBLISHED
 from teamplay.games.lander.rules import LanderState
 from teamplay.games.lander.script import pilot_logits
 from teamplay.games.lander.terrain import PAD_HALF_WIDTH, WIDTH
@@ -32,6 +34,8 @@ class Lander(Game):
     event_names = ("landed", "on_pad", "crashed", "left_screen")
     replays_exactly = False
     senses = Senses("lander", velocities=(2, 3), angles=(4,), inputs=("main_input", "side_input"))
+    behaviour = BEHAVIOUR
+    published = PUBLISHED
 
     max_steps: Annotated[int, pydantic.Field(ge=1, le=100_000)] = 1000
     spawn: Literal["random", "centre"] = "random"

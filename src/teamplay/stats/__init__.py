@@ -1,0 +1,1 @@
+"""Estimates and their intervals, in NumPy and SciPy alone."""
