@@ -52,7 +52,7 @@ class PartneredEnv(gymnasium.Env):
         ends = bool(outcome.terminated), bool(outcome.truncated)
         return stepper.shown(seat), float(outcome.reward[seat]), *ends, common.info_of(self.game, outcome, seat)
 
-    def render(self) -> np.ndarray | None:  # type: ignore[override]
+    def render(self) -> np.ndarray | None:
         return common.picture(self._stepper) if self.render_mode else None
 
 

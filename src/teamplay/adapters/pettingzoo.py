@@ -23,7 +23,8 @@ class GameEnv(ParallelEnv):
         self.game, self.render_mode = game, render_mode
         self.metadata = {"name": f"teamplay_{name_of(game)}", **common.metadata_of(game, render_mode)}
         self._seats = {f"player_{seat}": seat for seat in range(game.seats)}
-        self.possible_agents, self.agents = list(self._seats), []
+        self.possible_agents = list(self._seats)
+        self.agents: list[str] = []
         self.observation_spaces = {name: common.observation_space(game, seat) for name, seat in self._seats.items()}
         self.action_spaces = {name: spaces.Discrete(game.action_counts[seat]) for name, seat in self._seats.items()}
         self._stepper = Stepper(game, tuple(Role(Outside(game, (seat,)), (seat,)) for seat in range(game.seats)))
@@ -48,7 +49,7 @@ class GameEnv(ParallelEnv):
         self.agents = list(self._seats)
         return self._shown(), {name: {} for name in self._seats}
 
-    def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:  # type: ignore[override]
+    def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
         if self.agents and actions.keys() != self._seats.keys():
             raise TeamplayError(f"step needs one action for each of {', '.join(self._seats)}")
         seats = self._seats.items()

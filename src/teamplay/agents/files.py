@@ -48,7 +48,8 @@ def agent_bytes(named: NamedAgent, *, critic: bool = False) -> bytes:
     agent = named.agent if critic else named.actor
     profile = None
     if isinstance(agent, Limited):
-        agent, profile = agent.inner, {trait: float(value) for trait, value in agent.profile._asdict().items()}
+        profile = {trait: float(value) for trait, value in agent.profile._asdict().items()}
+        agent = agent.inner
     description = {
         "game": describe(agent.game),
         "kind": type(agent).__name__.lower(),

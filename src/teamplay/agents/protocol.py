@@ -1,7 +1,7 @@
 """What an agent is: perceive, decide and actuate, each a pure function of a memory."""
 
 from abc import abstractmethod
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import equinox as eqx
 import jax
@@ -39,12 +39,20 @@ class Move(NamedTuple):
 class Agent(eqx.Module):
     """Its methods handle one game; batches come from `jax.vmap`."""
 
-    game: eqx.AbstractVar[Game]
-    """The game that it was made for, which sets its view."""
-    seats: eqx.AbstractVar[tuple[int, ...]]
-    """The seat that each of its controls is for. Where seats are interchangeable, (0,) fits any."""
-    fields: eqx.AbstractVar[tuple[str, ...]]
-    """The parts of an observation that it reads."""
+    # A subclass gives these as fields or as properties. Type checkers would take `AbstractVar`s for fields.
+    if TYPE_CHECKING:
+
+        @property
+        def game(self) -> Game:
+            """The game that it was made for, which sets its view."""
+
+        @property
+        def seats(self) -> tuple[int, ...]:
+            """The seat that each of its controls is for. Where seats are interchangeable, (0,) fits any."""
+
+        @property
+        def fields(self) -> tuple[str, ...]:
+            """The parts of an observation that it reads."""
 
     def initial_memory(self, key: PRNGKeyArray) -> Memory:
         return ()

@@ -45,7 +45,7 @@ class Trained(Agent):
         return Trained(game, seats, fields, Network.new(rng, settings, inputs, leaning.ravel()))
 
     def with_body_of(self, donor: "Trained") -> "Trained":
-        """Take over all of the donor's weights but its action head. Fields that it did not read start with no effect."""
+        """Take all of the donor's weights but its action head. Fields that it did not read start with no effect."""
         ends = np.cumsum([encoded_size(donor.game, name) for name in donor.fields])
 
         def refit(tower: Tower) -> Tower:

@@ -55,7 +55,14 @@ class Match(NamedTuple):
             return
         for first in range(0, len(seeds), BLOCK):
             block = np.resize(np.arange(first, last := min(first + BLOCK, len(seeds))), BLOCK)
-            trace = play(self.game, lineup, np.take(seeds, block), shifts[block], alone=alone, record=record)
+            trace = play(
+                self.game,
+                lineup,
+                [seeds[at] for at in block.tolist()],
+                shifts[block].tolist(),
+                alone=alone,
+                record=record,
+            )
             yield jax.tree.map(lambda values, count=last - first: values[:, :count], trace)
 
     def _hosted(self, stepper: Stepper, own_seat: int, record: bool) -> Trace:
@@ -105,7 +112,8 @@ class Match(NamedTuple):
         )
 
     def episodes(self, seeds: Sequence[int]) -> list[Episode]:
-        game, found = self.game, []
+        game = self.game
+        found: list[Episode] = []
         seats = (self.lineup[0].seats[0] + self.shifts(len(seeds))) % game.seats
         for trace in self.traces(seeds, record=True):
             for column, length in enumerate(trace.lengths):

@@ -25,7 +25,8 @@ class Packing:
     """Joins a pytree into one array for each dtype. Every array that crosses to or from JAX costs microseconds."""
 
     def __init__(self, like: Any) -> None:
-        leaves, self._structure = jax.tree.flatten(like)
+        self._structure: Any = jax.tree.structure(like)
+        leaves = jax.tree.leaves(like)
         self._dtypes = list(dict.fromkeys(leaf.dtype for leaf in leaves))
         filled, self._places = [0] * len(self._dtypes), []
         for leaf in leaves:
@@ -56,7 +57,7 @@ class Sight(NamedTuple):
     """What the host sees after a step."""
 
     observations: list[dict[str, np.ndarray]]
-    actions: np.ndarray
+    actions: Any
     outcome: Outcome
 
 

@@ -2,21 +2,20 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 import jax
 
-Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 # Level 1 compiles a third faster and runs as fast; full-width vectors gain a tenth where the processor has them.
 CPU_OPTIONS = {"xla_backend_optimization_level": 1, "xla_cpu_prefer_vector_width": 512}
 
 
-def compiled(*static: str) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
-    """A decorator for functions that the host calls. `static` names the hashable arguments."""
+def compiled(*static: str) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
+    """For functions that the host calls, with NumPy or JAX arrays. `static` names the hashable arguments."""
 
-    def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    def decorate(function: Callable[..., Result]) -> Callable[..., Result]:
         # Put off until the first call, since asking for the backend starts it.
         @functools.cache
         def jitted() -> Any:
@@ -24,7 +23,7 @@ def compiled(*static: str) -> Callable[[Callable[Arguments, Result]], Callable[A
             return jax.jit(function, static_argnames=static, compiler_options=options)
 
         @functools.wraps(function)
-        def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        def call(*arguments: Any, **keywords: Any) -> Result:
             return jitted()(*arguments, **keywords)
 
         return call

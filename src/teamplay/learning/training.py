@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -123,24 +123,30 @@ def train(
     course: Course, checkpoint: Path | None = None, tell: Callable[[float, Training], None] | None = None
 ) -> Training:
     """Train, or carry on from `checkpoint`. `tell` hears the share that is done after each validation."""
-    training = _start(course)
-    if checkpoint and checkpoint.exists():
-        training = _restore(checkpoint, training)
-    else:
-        training = _validated(course, training, 0, [])
     saved_at = time.monotonic()
-    while not _finished(course, training):
-        try:
-            training = _round(course, training)
-        except DivergedError:
-            _save(checkpoint, training)
-            raise
-        if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
-            _save(checkpoint, training)
-            saved_at = time.monotonic()
-        if tell:
-            tell(training.curve[-1]["updates"] / course.updates, training)
+    try:
+        for training in rounds(course, checkpoint):
+            if time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                _save(checkpoint, training)
+                saved_at = time.monotonic()
+            if tell:
+                tell(training.curve[-1]["updates"] / course.updates, training)
+    except DivergedError as error:
+        _save(checkpoint, error.last_good)
+        raise
     return training
+
+
+def rounds(course: Course, checkpoint: Path | None = None) -> Iterator[Training]:
+    """Where the training stands at its start, and after each validation."""
+    training = _start(course)
+    training = (
+        _restore(checkpoint, training) if checkpoint and checkpoint.exists() else _validated(course, training, 0, [])
+    )
+    yield training
+    while not _finished(course, training):
+        training = _round(course, training)
+        yield training
 
 
 def _start(course: Course) -> Training:

@@ -68,4 +68,4 @@ class Lesson(Regime):
         agent = Trained.new(self.game, learner.seats, learner.fields, self.network, derive_seed(self.seed, place))
         if donor:
             agent = agent.with_body_of(trained_part(donor.agent))
-        return Limited(agent, Profile(*np.float32(learner.profile))) if learner.profile else agent  # type: ignore[misc]
+        return Limited(agent, Profile(*map(np.float32, learner.profile))) if learner.profile else agent

@@ -37,7 +37,7 @@ def teach(
     """Train beside `partners`, and keep the weights that did best with `judges`, or else with the same partners."""
     parent = load_agent(donor) if donor else None
     pool, validation_pool = [load_agent(path) for path in partners], [load_agent(path) for path in judges]
-    course = _course(lesson, parent, pool, validation_pool)
+    course = course_of(lesson, parent, pool, validation_pool)
     inherited = parent.provenance.lineage if parent else ()
     met = {mark for partner in (*pool, *validation_pool) for mark in partner.marks}
 
@@ -61,7 +61,6 @@ def teach(
         save(rescued := workspace.scratch / f"last-good{SUFFIX}", error.last_good, error.last_good.best, 0)
         raise TeamplayError(f"{error}. The last good agent is {rescued}") from None
 
-    tell(1.0, training)
     write_whole(workspace.folder / CURVE_FILE, json.dumps(training.curve))
     for place in range(len(lesson.learners)):
         save(workspace.folder / learner_file(place), training, training.best, place)
@@ -71,13 +70,13 @@ def teach(
         write_whole(workspace.folder / CALIBRATION_FILE, _calibration(course, training).to_parquet())
 
 
-def _course(
+def course_of(
     lesson: Lesson, donor: NamedAgent | None, pool: Sequence[NamedAgent], validation_pool: Sequence[NamedAgent]
 ) -> Course:
     game = lesson.game
     agents = [lesson.newcomer(place, donor) for place in range(len(lesson.learners))]
     lineup: Lineup = tuple(Role(agent, agent.seats) for agent in agents)
-    learners = tuple((place,) for place in range(len(agents)))
+    learners: tuple[tuple[int, ...], ...] = tuple((place,) for place in range(len(agents)))
     other_seats = tuple(seat for seat in range(game.seats) if seat not in agents[0].seats)
 
     actors = [partner.actor for partner in pool]

@@ -1,0 +1,1 @@
+"""teamplay and its fastest peers, timed side by side."""
