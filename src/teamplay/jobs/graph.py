@@ -1,9 +1,12 @@
 """Runs jobs in the order of their needs, and never one whose results exist."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import AbstractContextManager
 from graphlib import TopologicalSorter
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +16,7 @@ from teamplay.jobs.job import Job
 from teamplay.jobs.keys import Keys
 from teamplay.jobs.local import local_workers
 from teamplay.jobs.progress import Meter, Progress
+from teamplay.jobs.sources import Source
 from teamplay.jobs.task import Task, Worker, files_in, in_one_line, remove
 
 __all__ = ["Progress", "finished", "in_order", "run_jobs"]
@@ -63,10 +67,23 @@ def run_jobs(
         raise TeamplayError(f"workers must be at least 1, not {workers}")
     jobs, keys = in_order(targets), Keys(folder)
     # All source is read now, as the workers are about to import it: an edit during the run changes no key.
-    for job in jobs:
-        keys.sources(job)
-    with local_workers(workers) as team:
+    modules = {module: source for job in jobs for module, source in keys.sources(job).items()}
+    modules.pop("__main__", None)  # Workers never import the script: what it defines travels with each task.
+    hired = local_workers(workers, modules) if ray_address is None else _ray_workers(workers, ray_address, modules)
+    with hired as team:
         return _Schedule(jobs, keys, team).run(tell or (lambda progress: None))
+
+
+def _ray_workers(
+    count: int | None, address: str, modules: Mapping[str, Source]
+) -> AbstractContextManager[list[Worker]]:
+    if find_spec("ray") is None:
+        raise TeamplayError('Ray is not installed; install teamplay with its extra: pip install ".[ray]"')
+    # Under `uv run`, Ray would look for a uv project among the few files that the nodes are sent.
+    os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
+    from teamplay.jobs.cluster import ray_workers
+
+    return ray_workers(count, address, modules)
 
 
 class _Running(NamedTuple):
