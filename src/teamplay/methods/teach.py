@@ -14,7 +14,7 @@ from teamplay.agents.pool import Pool, stack
 from teamplay.core.errors import TeamplayError
 from teamplay.core.files import write_whole
 from teamplay.jobs.job import Workspace
-from teamplay.learning.curves import EVENTS_FILE, write_events
+from teamplay.learning.curves import EVENTS_FILE, append_events
 from teamplay.learning.table import Lineup, Role
 from teamplay.learning.training import Course, DivergedError, Training, train
 from teamplay.methods.lesson import Lesson
@@ -51,8 +51,12 @@ def teach(
         agent = course.seated(training.snapshots[row])[place].agent
         save_agent(path, NamedAgent(path.stem, agent, provenance), critic=True)
 
+    logged = 0
+
     def tell(share: float, training: Training) -> None:
-        write_events(workspace.folder / EVENTS_FILE, training.curve)
+        nonlocal logged
+        append_events(workspace.folder / EVENTS_FILE, training.curve[logged:])
+        logged = len(training.curve)
         workspace.progress(share)
 
     try:
