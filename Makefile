@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# uv installs ten times faster than pip; pip only fetches it.
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
 .PHONY: demo test lint bench
 
@@ -20,14 +19,13 @@ lint: .venv/.installed-lint
 bench: .venv/.installed-bench
 	$(BIN)/teamplay bench
 
-$(BIN)/uv:
+$(BIN)/pip:
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv
 
-.venv/.installed: pyproject.toml constraints.txt | $(BIN)/uv
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) .
 	touch $@
 
-.venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/uv
+.venv/.installed-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) ".[$*]"
 	touch $@

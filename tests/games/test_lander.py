@@ -33,9 +33,8 @@ def test_free_flight_follows_box2d():
     rng = np.random.default_rng(0)
     inputs = np.stack([rng.random((40, 1000)) < 0.6, rng.choice(3, (40, 1000), p=(0.8, 0.1, 0.1))], -1).astype(np.int32)
     compared = 0
-    for seed, (ours, rewards, _) in zip(
-        seeds, box2d.play_ours(seeds, lambda _, n, frame: jnp.asarray(inputs)[n, frame])
-    ):
+    flights = box2d.play_ours(seeds, lambda _, n, frame: jnp.asarray(inputs)[n, frame])
+    for seed, (ours, rewards, _) in enumerate(flights):
         theirs, their_rewards, _ = box2d.play_box2d(seed, lambda _, frame, seed=seed: inputs[seed, frame], frames=100)
         if len(theirs) == 101 and len(ours) > 101 and theirs[:, 1].min() > 0.6:
             compared += 1
