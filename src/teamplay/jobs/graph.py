@@ -81,6 +81,8 @@ def _ray_workers(
         raise TeamplayError('Ray is not installed; install teamplay with its extra: pip install ".[ray]"')
     # Under `uv run`, Ray would look for a uv project among the few files that the nodes are sent.
     os.environ.setdefault("RAY_ENABLE_UV_RUN_RUNTIME_ENV", "0")
+    # Each try waits half a minute, and Ray would make twenty at a port where something else listens.
+    os.environ.setdefault("RAY_NUM_REDIS_GET_RETRIES", "1")
     from teamplay.jobs.cluster import ray_workers
 
     return ray_workers(count, address, modules)
