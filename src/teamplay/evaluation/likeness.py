@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,9 +64,10 @@ class Similarity(NamedTuple):
 
 
 def _sample(group: pd.DataFrame, feature: str) -> Sample:
-    present = group.dropna(subset=[feature])
-    weights = 1 / present.groupby("controller")[feature].transform("size").to_numpy(float)
-    return Sample(present[feature].to_numpy(float), weights / weights.sum())
+    values = group[feature].to_numpy(float)
+    present = ~np.isnan(values)
+    _, owners, counts = np.unique(group["controller"].to_numpy()[present], return_inverse=True, return_counts=True)
+    return Sample(values[present], 1 / counts[owners] / len(counts))
 
 
 def similarity(group: pd.DataFrame, reference: pd.DataFrame, feature: str) -> Similarity:
@@ -97,18 +98,21 @@ def standardised_controllers(groups: Mapping[str, pd.DataFrame]) -> dict[str, np
     }
 
 
-def _apart(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(first - second, axis=-1)
+def _apart(first: np.ndarray, second: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """The distance between two groups' centres, less what chance in so few controllers adds to its square."""
+    chance = sum(float(pd.DataFrame(group).sem().pow(2).sum()) for group in (first, second))
+    return lambda one, two: np.sqrt(np.maximum(((one - two) ** 2).sum(-1) - chance, 0))
 
 
 def distance(first: np.ndarray, second: np.ndarray) -> Estimate:
     """Between the centres of two groups of standardised controllers, with a bootstrap over controllers."""
-    return one_way(_apart, first, second).within(0)
+    return one_way(_apart(first, second), first, second).within(0)
 
 
 def nearer_by(near: np.ndarray, far: np.ndarray, reference: np.ndarray) -> Estimate:
     """How much nearer to `reference` the centre of `near` lies than that of `far`."""
-    return one_way(lambda one, two, goal: _apart(two, goal) - _apart(one, goal), near, far, reference)
+    to_near, to_far = _apart(near, reference), _apart(far, reference)
+    return one_way(lambda one, two, goal: to_far(two, goal) - to_near(one, goal), near, far, reference)
 
 
 def variation(controllers: np.ndarray) -> float:

@@ -14,12 +14,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from teamplay.reports.page import Picture
-from teamplay.reports.tables import printable
+from teamplay.reports.tables import as_text, printable
 from teamplay.stats.bootstrap import Estimate
 
 WIDTH = 9.3
 """Of the page's column, in inches."""
-GREY = "#596273"
+GREY, SHADE = "#596273", "#f1f3f7"
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#6a3d9a", "#333333")
 """Mostly Okabe and Ito's, which colour-blind readers can tell apart."""
 STYLE: dict[Any, Any] = {
@@ -88,5 +88,9 @@ def intervals(figure: Figure, caption: str, axis: str, rows: Sequence[tuple[str,
     for row, (_, estimate, colour) in enumerate(rows):
         plot_estimate(axes, row, estimate, colour)
     name_rows(axes, [name for name, _, _ in rows])
+    figures = axes.secondary_yaxis("right")
+    figures.set_yticks(range(len(rows)), [as_text(estimate) for _, estimate, _ in rows])
+    figures.tick_params(length=0)
+    figures.spines[:].set_visible(False)
     axes.set_xlabel(axis)
     return caption

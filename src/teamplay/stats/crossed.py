@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from teamplay.stats.bootstrap import Estimate, two_way
+from teamplay.stats.bootstrap import Estimate, Statistic, two_way
+
+BATCH = 200
 
 Blocks = Sequence[np.ndarray]
 """One method's blocks, one for each pool. A row is the same replicate in all of them."""
@@ -12,6 +14,19 @@ Blocks = Sequence[np.ndarray]
 
 def _widths(blocks: Blocks) -> list[int]:
     return [block.shape[1] for block in blocks]
+
+
+def _in_batches(statistic: Statistic) -> Statistic:
+    """For a statistic that needs a number for each cell and draw, which would otherwise fill the memory."""
+
+    def batched(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        starts = range(0, max(len(rows), len(columns)), BATCH)
+        pieces = (
+            [each[start : start + BATCH] if len(each) > 1 else each for each in (rows, columns)] for start in starts
+        )
+        return np.concatenate([statistic(*piece) for piece in pieces])
+
+    return batched
 
 
 def weighted_sum(methods: Sequence[Blocks], weights: np.ndarray) -> Estimate:
@@ -35,6 +50,7 @@ def interquartile_mean(blocks: Blocks) -> Estimate:
     row_of, column_of = np.unravel_index(np.argsort(table, axis=None, kind="stable"), table.shape)
     ordered = table[row_of, column_of]
 
+    @_in_batches
     def statistic(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         reached = (rows[:, row_of] * columns[:, column_of]).cumsum(1) / len(blocks)
         return 2 * np.diff(reached.clip(0.25, 0.75), axis=1, prepend=0.25) @ ordered
@@ -47,6 +63,7 @@ def probability_of_improvement(first: Blocks, second: Blocks) -> Estimate:
     ours, theirs = np.hstack(first), np.hstack(second)
     wins = (np.sign(ours[:, None] - theirs[None]) + 1) / 2 / len(first)
 
+    @_in_batches
     def statistic(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         pairs = rows[:, : len(ours), None] * rows[:, None, len(ours) :]
         return (pairs.reshape(len(rows), -1) @ wins.reshape(-1, ours.shape[1]) * columns).sum(1)

@@ -90,10 +90,12 @@ def _beside_paper(groups: Groups, labels: Labels, published: Published) -> list[
     rows = []
     for feature, theirs in published.feature_means.items():
         row: dict[str, Cell] = {"feature": labels[feature], "paper_people": theirs[PEOPLE]}
+        if PEOPLE in groups:
+            row["our_people"] = mean_over(groups[PEOPLE], "controller", feature)
         for name in filter(groups.__contains__, PILOTS):
             row |= {f"paper_{name}": theirs[name], f"our_{name}": mean_over(groups[name], "controller", feature)}
         if all(name in groups for name in PILOTS):
-            row["closer_to_people"] = _closer(groups, feature, theirs[PEOPLE])
+            row["closer_to_paper_people"] = _closer(groups, feature, theirs[PEOPLE])
         rows.append(row)
     return rows
 

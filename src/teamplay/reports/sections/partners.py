@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from teamplay.reports.crossplay import Crossplay
-from teamplay.reports.figures import PALETTE, WIDTH, colours, label, name_rows, picture
+from teamplay.reports.figures import PALETTE, SHADE, WIDTH, colours, label, name_rows, picture
 from teamplay.reports.joined import Results
 from teamplay.reports.page import Part
 from teamplay.reports.run_folder import TRAITS
@@ -65,6 +65,8 @@ def _partner_scores(figure: Figure, play: Crossplay, pools: list[str]) -> str:
             heights = np.full(len(means), pools.index(pool) + offset)
             (dots[method],) = axes.plot(means, heights, "o", color=colour, markersize=5, alpha=0.7, markeredgewidth=0)
     name_rows(axes, pools)
+    for row in range(1, len(pools), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color=SHADE, zorder=0)
     axes.set(xlabel="score", ylabel="test pool")
     figure.legend(dots.values(), map(label, dots), loc="outside upper center", ncols=4)
     return "A dot for each test partner: its mean score with the replicates of one method."

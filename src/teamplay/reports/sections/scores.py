@@ -46,7 +46,9 @@ def scores(results: Results, play: Crossplay) -> Iterator[Part]:
         _cell_rows(scale, _cells(scale)),
         folded=mapped,
     )
-    yield Table("scale_overall", "The same over all pools.", _scale_rows(scale, overall_scale), folded=True)
+    yield Table(
+        "scale_overall", "The players for scale, over all pools.", _scale_rows(scale, overall_scale), folded=True
+    )
     yield Table("overlaps", "Partners that were not strangers to the agent.", _overlaps(play))
     yield Table("events", "Events in the agent's seat, mean count per episode.", _events(play), folded=True)
 
@@ -120,10 +122,19 @@ def _heat_map(figure: Figure, play: Crossplay, cells: Scores) -> str:
     axes = figure.subplots()
     values = np.array([[cells.get((method, pool), [math.nan])[0] for pool in play.pools] for method in methods])
     edges = (np.arange(size + 1) - 0.5 for size in values.shape[::-1])
-    mesh = axes.pcolormesh(*edges, values, cmap="YlGnBu", edgecolors="white", linewidth=2)
+    axes.pcolormesh(
+        *edges,
+        values,
+        cmap="YlGnBu",
+        vmin=np.nanmin(values),
+        vmax=np.nanmax(values) + 1e-6,
+        edgecolors="white",
+        linewidth=2,
+    )
+    dark = 0.45 * np.nanmin(values) + 0.55 * np.nanmax(values)
     for (method, pool), estimate in cells.items():
         x, y = play.pools.index(pool), methods.index(method)
-        ink = "white" if mesh.norm(estimate.value) > 0.55 else "black"
+        ink = "white" if estimate.value > dark else "black"
         value, interval = written(estimate)
         marked = value + (" \N{DAGGER}" if play.familiar(method, pool) else "")
         axes.text(x, y + 0.02, marked, ha="center", va="bottom", color=ink, fontsize=11, fontweight="bold")
@@ -139,6 +150,6 @@ def _heat_map(figure: Figure, play: Crossplay, cells: Scores) -> str:
     daggers = any(play.familiar(*key) for key in cells)
     return (
         "Mean score of each method with each pool; darker is higher."
-        + (" A frame marks the pool that was made as the method's training partners were." if framed else "")
+        + (" A frame marks a method's matched pool." if framed else "")
         + (" A dagger marks a pool with partners that were not strangers." if daggers else "")
     )

@@ -4,18 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from teamplay.reports.crossplay import Crossplay, mean_over
-from teamplay.reports.figures import WIDTH, colours, label, picture
+from teamplay.reports.figures import SHADE, WIDTH, colours, label, picture
 from teamplay.reports.joined import Results, labelled
 from teamplay.reports.page import Part
 from teamplay.reports.tables import Cell, Table, as_text
 from teamplay.stats.calibration import POWER, detectable_gain, detection_rates
 
 KINDS = {"pilot": "solo pilots", "partner": "partners", "teammate": "teammates"}
+MOST_PLAIN_CURVES = 8
 SEED_COUNTS = (5, 10, 20, 30, 50, 75)
 
 
@@ -68,26 +70,32 @@ def _curves(figure: Figure, curves: pd.DataFrame, palette: dict[str, str]) -> st
     curves = curves.sort_values("steps", kind="stable").assign(millions=lambda table: table["steps"] / 1e6)
     for axes, kind in zip(panels, kinds, strict=True):
         points = curves[curves["kind"] == kind]
-        values, methods = points[["millions", "validation"]].to_numpy(), points["method"].to_numpy()
-        agents = list(points.groupby(["run", "agent"]).indices.values())
-        # Shuffled, so that no method's lines all lie on top.
-        agents = [agents[place] for place in np.random.default_rng(0).permutation(len(agents))]
-        inks = [palette[methods[rows[0]]] for rows in agents]
-        faintness = float(np.clip(3 / len(agents) ** 0.5, 0.25, 1))
-        axes.add_collection(
-            LineCollection([values[rows] for rows in agents], colors=inks, alpha=faintness, linewidth=1.2)
-        )
+        agents = points.groupby(["run", "agent"]).ngroups
+        for method, rows in points.groupby("method", sort=False):
+            _draw_curves(axes, rows, palette[str(method)], crowded=agents > MOST_PLAIN_CURVES)
         if points["guided"].any():
-            axes.axvspan(0, points["millions"][points["guided"]].max(), color="#f1f3f7", zorder=0)
+            axes.axvspan(0, points["millions"][points["guided"]].max(), color=SHADE, zorder=0)
         axes.autoscale_view()
-        axes.set(title=f"{KINDS[kind]} ({len(agents)})", xlabel="steps (millions)")
+        axes.set(title=f"{KINDS[kind]} ({agents})", xlabel="steps (millions)")
         axes.grid(axis="y")
     panels[0].set_ylabel("validation score")
     shown = [method for method in palette if (curves["method"] == method).any()]
     keys = [Line2D([], [], color=palette[method]) for method in shown]
     figure.legend(keys, map(label, shown), loc="outside upper center", ncols=5)
     shaded = " Training still had guidance in the shaded part." if curves["guided"].any() else ""
-    return f"Learning curves, a line for each agent.{shaded}"
+    crowded = (curves.drop_duplicates(["run", "agent"])["kind"].value_counts() > MOST_PLAIN_CURVES).any()
+    medians = " Bold lines are medians, in which an agent that has stopped keeps its last score." if crowded else ""
+    return f"Learning curves, a line for each agent.{medians}{shaded}"
+
+
+def _draw_curves(axes: Axes, points: pd.DataFrame, colour: str, crowded: bool) -> None:
+    values = points[["millions", "validation"]].to_numpy()
+    lines = [values[rows] for rows in points.groupby(["run", "agent"]).indices.values()]
+    axes.add_collection(LineCollection(lines, colors=colour, alpha=0.15 if crowded else 0.9, linewidth=1.2))
+    if crowded:
+        steps = np.unique(values[:, 0])
+        median = np.median([np.interp(steps, *line.T) for line in lines], axis=0)
+        axes.plot(steps, median, color=colour, linewidth=2, zorder=3)
 
 
 def calibration(results: Results) -> Iterator[Part]:
