@@ -11,6 +11,9 @@ import pytest
 from teamplay.adapters import meltingpot
 from teamplay.adapters.meltingpot import INSTALL_LINE, build_engine, load_bot, play_official
 from teamplay.adapters.meltingpot_frames import read_frame, read_observation
+from teamplay.agents.network import NetworkSettings
+from teamplay.agents.player import Player
+from teamplay.agents.trained import Trained
 from teamplay.core.errors import TeamplayError
 from teamplay.games.mining.game import Mining
 from teamplay.games.mining.geometry import FORWARD, MINE, STEP_LEFT, STEP_RIGHT, TURN_LEFT, TURN_RIGHT
@@ -53,6 +56,10 @@ class Constant:
         return self.action
 
 
+def network_player(fields, **settings):
+    return Player(Trained.new(Mining(**settings), (0,), fields, NetworkSettings(), seed=0))
+
+
 @pytest.fixture(scope="module")
 def engine():
     with build_engine() as engine:
@@ -90,6 +97,18 @@ def test_frames_read_back_as_our_game_would_show_the_same_world(engine):
                 np.testing.assert_array_equal(read[name], ours[name], strict=True)
         compared += LIT in ground
     assert compared > 20
+
+
+@needs_engine
+def test_networks_for_symbols_or_pixels_play_whatever_map_they_were_made_for():
+    players = [network_player(("view", "cooldown"), layout="small"), network_player(("rgb",))]
+    assert play_official(players, max_steps=20).length.tolist() == [20, 20]
+
+
+@needs_engine
+def test_a_network_for_another_window_is_refused():
+    with pytest.raises(TeamplayError, match=r"reads view \(7, 7, 2\), but .* view \(11, 11, 2\)"):
+        play_official([network_player(("view",), view=7), Constant(0)])
 
 
 @needs_engine

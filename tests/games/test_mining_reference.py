@@ -1,5 +1,6 @@
 """Replays episodes of the official engine, with their recorded draws as noise."""
 
+import base64
 import json
 import zlib
 from functools import cache, partial
@@ -62,8 +63,11 @@ def replay(path, usual_first_mover=0):
 @cache
 def official_tiles():
     """The official picture for each seat that looks, ground and miner."""
+    path = ROOT / "coop-mining" / "tiles.json"
+    if not path.exists():
+        pytest.skip("no tiles in $TEAMPLAY_REFERENCE/coop-mining")
     tiles = np.zeros((2, LIT + 1, PARTNER + 4, 8, 8, 3), np.uint8)
-    for tile in json.loads((ROOT / "coop-mining" / "tiles.json").read_text()):
+    for tile in json.loads(path.read_text()):
         picture = np.frombuffer(bytes.fromhex(tile["rgb_hex"]), np.uint8).reshape(8, 8, 3)
         if tile["kind"] != "player":
             tiles[:, {"wall": WALL, "beam": LIT}.get(tile["kind"], tile.get("ore")), NOBODY] = picture
@@ -113,6 +117,15 @@ def test_observations_say_just_what_the_official_frames_say(path):
             frame = official_tiles()[seat, view[..., 0], view[..., 1]].transpose(0, 2, 1, 3, 4).reshape(88, 88, 3)
             assert zlib.crc32(frame.tobytes()) == line["rgb_crc32"][seat], time
             assert np.array_equal(read_frame(frame, seat), view), time
+
+
+def test_stored_frames_read_back_as_our_observations(path):
+    _, lines, _, observations, _ = replay(path)
+    stored = [(time, seat, text) for time, line in enumerate(lines) for seat, text in enumerate(line.get("rgb", ()))]
+    assert stored
+    for time, seat, text in stored:
+        frame = np.frombuffer(zlib.decompress(base64.b64decode(text)), np.uint8).reshape(88, 88, 3)
+        assert np.array_equal(read_frame(frame, seat), observations["view"][time, seat]), time
 
 
 def test_the_official_map_is_ours(path):
