@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import jinja2
 
-from teamplay.reports.tables import Table, written
+from teamplay.reports.tables import Table, printable, written
 
 
 class Picture(NamedTuple):
@@ -38,6 +38,7 @@ def render(title: str, subtitle: str, cautions: Sequence[str], sections: Sequenc
         loader=jinja2.PackageLoader("teamplay.reports", "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
+        finalize=lambda value: printable(value) if type(value) is str else value,
         trim_blocks=True,
         lstrip_blocks=True,
     )
