@@ -6,22 +6,24 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int
 
-from teamplay.games.grid import UNREACHABLE
+from teamplay.games.grid import UNREACHABLE, pick
 from teamplay.games.overcooked.kitchen import Kitchen
 from teamplay.games.overcooked.pieces import CONTENTS, DISH, ITEM_COUNT, NOTHING, ONION, SOUP, SUPPLIES, TOMATO, Tile
 from teamplay.games.overcooked.routes import SHORTEST, Routes
-from teamplay.games.overcooked.rules import FIRST_FULL_SOUP, IDLE, State, pick
+from teamplay.games.overcooked.rules import FIRST_FULL_SOUP, IDLE, State
 from teamplay.games.overcooked.style import Style
 
 # Tiers of cost: an errand in a later tier is run only when no earlier tier has one.
 SPARE, PARK, LAST_RESORT, NEVER = 300.0, 600.0, 900.0, float(UNREACHABLE)
-PATIENCE = 12
+PATIENCE = 24
 """Steps that a ready soup may wait before the cook stops counting on its partner."""
+# Costs in steps, rounded from a random search for the best scores on the built-in kitchens.
 SHORTAGE_PULL = 2.0
-DISH_PULL = 5.0
-DISH_LEAD = 3.0
-DISH_WAIT = 1.5
-FULLER_POT_PULL = 5.0
+STOCKING_UP = 7.0
+DISH_PULL = 6.5
+DISH_LEAD = 2.5
+DISH_WAIT = 4.0
+FULLER_POT_PULL = 15.0
 START_PULL = 10.0
 SOUP_PULL = 10.0
 
@@ -81,7 +83,7 @@ def choose(kitchen: Kitchen, routes: Routes, state: State, style: Style, steps: 
         liking = style.tomato_first * (1 if kind == ONION else -1) + 3 * style.waiter + plates * SPARE / 2
         spare = (may_stock_up & (short_soon[kind] > 0)) | (~supplier & (needed[kind] > 0))
         urgent = liking - SHORTAGE_PULL * jnp.minimum(short[kind], 2)
-        return jnp.where(short[kind] > 0, urgent, jnp.where(spare, SPARE, NEVER))
+        return jnp.where(short[kind] > 0, urgent, jnp.where(spare, liking + STOCKING_UP, NEVER))
 
     # Empty-handed: start a pot, or fetch something.
     latest = jnp.where(started, state.timers, -IDLE).max()
@@ -96,7 +98,9 @@ def choose(kitchen: Kitchen, routes: Routes, state: State, style: Style, steps: 
         ((offered == DISH) & (short[DISH] > 0), dish_cost),
         ((offered >= SOUP) & (serves | ~hatches), -SOUP_PULL),
     )
-    jammed = (free_hatches == 0) & bare.any()
+    # A supplier that took back something still wanted would only hand it over again.
+    shortage = first_of(*((items == kind, count) for kind, count in (short | short_soon).items()), otherwise=-1)
+    jammed = (free_hatches == 0) & bare.any() & (~supplier | (shortage < 0))
     fetch = first_of(
         ((fetch < NEVER) & (~supplier | (free_hatches > 0) | (offered >= SOUP)), fetch),
         (hatches & jnp.logical_or(jammed, bare), LAST_RESORT),

@@ -7,11 +7,11 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Float
 
-from teamplay.games.grid import UNREACHABLE
+from teamplay.games.grid import UNREACHABLE, pick
 from teamplay.games.overcooked import errands
 from teamplay.games.overcooked.kitchen import Kitchen
-from teamplay.games.overcooked.routes import Routes, routes_of
-from teamplay.games.overcooked.rules import ACTION_NAMES, INTERACT, STAY, State, pick
+from teamplay.games.overcooked.routes import SHORTEST, Routes, routes_of
+from teamplay.games.overcooked.rules import ACTION_NAMES, INTERACT, STAY, State
 from teamplay.games.overcooked.style import Style
 from teamplay.games.protocol import Seat
 
@@ -21,13 +21,15 @@ STAYING, INTERACTING = np.eye(len(ACTION_NAMES), dtype=np.float32)[[STAY, INTERA
 SLIP = 1e-4
 """The least chance of any action, which keeps logits finite."""
 # Chances of giving way in one step.
-WITH_PRIORITY = 0.1
-WITHOUT_PRIORITY = 0.9
-QUEUEING = 0.06
-SIDESTEP = 0.4
-PUSHED = 0.45
-SHORT_DETOUR = 2
-OCCUPIED = 6.0
+WITH_PRIORITY = 0.2
+WITHOUT_PRIORITY = 0.85
+QUEUEING = 0.04
+FOLLOWING = 0.01
+SIDESTEP = 0.85
+PUSHED = 0.6
+# In steps.
+SHORT_DETOUR = 7
+OCCUPIED = 7.5
 SHORT_WAIT = 4
 
 
@@ -38,6 +40,7 @@ def logits(kitchen: Kitchen, state: State, seat: Seat, numbers: Float[Array, " s
         return jnp.where(seat == 0, pair, pair[::-1])
 
     state = state._replace(cells=own_first(state.cells), facings=own_first(state.facings), held=own_first(state.held))
+    style = style._replace(habit=jnp.where(state.cells[1] == kitchen.off_map, SHORTEST, style.habit))
     chances = _chances(kitchen, routes, state, style)
     return jnp.log(chances + style.dawdling * (STAYING - chances) + SLIP)
 
@@ -76,6 +79,7 @@ def _chances(kitchen: Kitchen, routes: Routes, state: State, style: Style) -> Fl
     back_off = _any_of(aside | (room & ~aside.any()))
 
     pushed = partner_faced == state.cells[0]
+    partner_walks = pick(routes.spots, partner_faced) != routes.nowhere
     blocked = (best & bumps).any()
     contested = (faced == partner_faced) & (best & walks & (facing == DIRECTIONS)).any()
     turned_back = (best & walks & (facing == BEHIND)).any() & (detour > 0) & (has_detour | pushed)
@@ -86,7 +90,7 @@ def _chances(kitchen: Kitchen, routes: Routes, state: State, style: Style) -> Fl
     gives_way = jnp.where(
         contested | (blocked & pushed),
         jnp.where(has_priority, WITH_PRIORITY, WITHOUT_PRIORITY),
-        blocked * jnp.where(detour <= SHORT_DETOUR, SIDESTEP, QUEUEING),
+        blocked * jnp.where(detour <= SHORT_DETOUR, SIDESTEP, jnp.where(partner_walks, FOLLOWING, QUEUEING)),
     )
     gives_way = jnp.where(turned_back, 1.0, gives_way ** (1 - style.courtesy / 2))
     giving_way = jnp.where(
