@@ -6,9 +6,10 @@ from jaxtyping import Array, Bool
 
 from teamplay.games import kitchen_art as art
 from teamplay.games.drawing import Artwork, Drawing, Polygon, Sprite, ellipse, layers, place
+from teamplay.games.grid import pick
 from teamplay.games.overcooked.kitchen import Kitchen
 from teamplay.games.overcooked.pieces import KINDS, RECIPES, SOUP, Recipe, Tile
-from teamplay.games.overcooked.rules import IDLE, State, pick, pot_contents
+from teamplay.games.overcooked.rules import IDLE, State, pot_contents
 
 HEADER = 1.1
 TICKET_PITCH = 1.0

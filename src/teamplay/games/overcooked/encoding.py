@@ -5,10 +5,10 @@ import numpy as np
 from jaxtyping import Array, Float, Int, UInt8
 from scipy import ndimage
 
+from teamplay.games.grid import pick
 from teamplay.games.overcooked.kitchen import Kitchen
 from teamplay.games.overcooked.observation import LOSSLESS_TIMER, OWN, PARTNER, READY, split
 from teamplay.games.overcooked.pieces import CONTENTS, DISH, ITEM_COUNT, ONION, SOUP, SUPPLIES, TOMATO, Tile
-from teamplay.games.overcooked.rules import pick
 
 TIMER_SCALE = 40
 SOUP_CONTENTS = np.array(CONTENTS, np.float32) / 2

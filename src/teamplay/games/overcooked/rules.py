@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
-from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Float, Int, UInt8, UInt32
 
+from teamplay.games.grid import pick
 from teamplay.games.overcooked.interactions import EVENT_NAMES, Stage
 from teamplay.games.overcooked.kitchen import Kitchen
 from teamplay.games.overcooked.pieces import CONTENTS, DISH, ITEM_COUNT, NOTHING, POT_SIZE, Recipe, soup_of
@@ -39,11 +39,6 @@ def opening(kitchen: Kitchen) -> State:
         items=jnp.full(kitchen.off_map + 1, NOTHING, jnp.uint8),
         timers=jnp.full(len(kitchen.pots), IDLE, jnp.int32),
     )
-
-
-def pick(table: ArrayLike, index: ArrayLike) -> Array:
-    """`table[index]` for an index that is known to be in range, which spares the checks."""
-    return jnp.asarray(table).at[index].get(mode="promise_in_bounds", wrap_negative_indices=False)
 
 
 def pot_contents(kitchen: Kitchen, state: State) -> Int[Array, " pots"]:
