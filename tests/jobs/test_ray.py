@@ -5,18 +5,24 @@ import json
 import os
 import signal
 import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 from jobs import chores
 from jobs.chores import job
+from support import tiny
 from support.ray_cluster import NODE, ray_cluster  # noqa: F401
 
+import teamplay
 from teamplay.core.errors import TeamplayError
 from teamplay.core.imports import import_object
 from teamplay.jobs.graph import run_jobs
 from teamplay.jobs.node import Code, check
+
+TINY_LANDER = tiny.LANDER | {"methods": "ccp", "replicates": 1, "pools": {"training": 1, "test": 1, "hosts": 1}}
 
 
 def raylet(node):
@@ -111,6 +117,28 @@ def test_a_dead_node_costs_no_checkpoint(ray_cluster, tmp_path, untroubled):
     (expected,) = (content for path, content in untroubled[1].items() if path.match("train-*/out"))
     assert [chores.read(results[each]).encode() for each in pair] == [expected] * 2
     assert [chores.notes(diary) for diary in diaries] == [chores.EACH_STEP_ONCE] * 2
+
+
+def test_an_experiment_that_loses_a_worker_gives_the_same_files_as_a_local_one(ray_cluster, tmp_path):
+    def kill_a_busy_worker():
+        for node in ray_cluster.list_all_nodes():
+            for worker in psutil.Process(raylet(node)).children():
+                with suppress(psutil.NoSuchProcess):
+                    if "perform_on_node" in " ".join(worker.cmdline()):
+                        worker.kill()
+                        return True
+
+    def run(name, **where):
+        result = teamplay.run("lander", out=tmp_path / name, settings=TINY_LANDER, progress=False, **where)
+        files = tiny.files_under(result.folder)
+        return {name: content for name, content in files.items() if name.endswith((".safetensors", ".parquet"))}
+
+    with ThreadPoolExecutor(1) as thread:
+        killing = thread.submit(chores.wait_for, kill_a_busy_worker)
+        on_ray = run("ray", ray=ray_cluster.address)
+        killing.result()
+    assert {"agents/ccp-0.safetensors", "agents/test/ccp-partner-0.safetensors", "episodes.parquet"} <= set(on_ray)
+    assert on_ray == run("local", workers=1)
 
 
 def test_a_node_with_other_code_refuses(monkeypatch):
