@@ -27,7 +27,7 @@ def test_the_standard_budget_has_the_papers_pools(standard):
         assert len(set(given["judges"])) == 50
         assert len(set(given["partners"])) == (0 if entry.group == "marl" else 45)
         assert (given["donor"] is None) == (entry.group == "marl") and given["donor"] not in given["partners"]
-        assert given["lesson"].steps == (5_000_000 if entry.group == "marl" else 2_500_000)
+        assert given["lesson"].steps == (3_000_000 if entry.group == "marl" else 1_500_000)
         assert len({file.job for file in given["partners"]}) == {"fcp": 15, "marl": 0}.get(entry.group, 45)
 
 

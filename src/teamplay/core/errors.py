@@ -1,7 +1,7 @@
 """The one exception that is meant for users' eyes."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
+from difflib import SequenceMatcher
 
 
 class TeamplayError(Exception):
@@ -11,6 +11,9 @@ class TeamplayError(Exception):
 def unknown(kind: str, name: str, choices: Iterable[str]) -> TeamplayError:
     """The error for a name that is not among `choices`, with the nearest one if any is close."""
     known = {choice.lower(): choice for choice in choices}
-    nearest = get_close_matches(name.lower(), known, n=1)
-    hint = f"did you mean {known[nearest[0]]!r}?" if nearest else f"choose from {', '.join(known.values())}"
-    return TeamplayError(f"unknown {kind} {name!r}; {hint}")
+    typed = name[:200].lower()
+    # Of two that are equally near, the one with the right first letter is the likelier.
+    likeness = {choice: (SequenceMatcher(None, choice, typed).ratio(), choice[:1] == typed[:1]) for choice in known}
+    nearest = sorted((choice for choice in known if likeness[choice][0] >= 0.6), key=likeness.__getitem__)
+    hint = f"did you mean {known[nearest[-1]]!r}?" if nearest else f"choose from {', '.join(known.values())}"
+    return TeamplayError(f"unknown {kind} {name[:200]!r}; {hint}")
