@@ -9,6 +9,8 @@ from teamplay.core.imports import import_object
 BENCHMARKS = {
     "lander-sim": "teamplay.benchmarks.lander:simulation",
     "lander-train": "teamplay.benchmarks.lander:training",
+    "grid-sim": "teamplay.benchmarks.grid_sim:simulation",
+    "grid-train": "teamplay.benchmarks.grid_train:training",
 }
 
 
