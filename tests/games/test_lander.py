@@ -75,14 +75,28 @@ def test_every_event_fires_and_ends_its_episode():
 
 
 def test_penalties_come_off_landings_only():
-    plain = solo(Scripted, range(200))
-    strict = solo(Scripted, range(200), Lander(off_pad_penalty=30, impact_penalty=5))
-    landed, on_pad = plain.total(plain.events)[:, 0, :2].T > 0
-    lost = plain.total(plain.score)[:, 0] - strict.total(strict.score)[:, 0]
-    assert (landed & ~on_pad).any() and (~landed).any()
-    assert (lost[on_pad] > 0).all() and (lost[on_pad] < 30).all()
-    assert (lost[landed & ~on_pad] > 30).all()
-    assert (lost[~landed] == 0).all()
+    trace = solo(Scripted, range(200), record=True)
+    ends = jax.tree.map(lambda values: values[trace.lengths - 1, np.arange(200)], trace)
+    strict = jax.jit(jax.vmap(Lander(off_pad_penalty=30, impact_penalty=5).step))
+    after, outcome = strict(ends.states, ends.actions, ends.noise)
+    assert (after.impact > 0).all() and ends.events[:, 0, :2].all(axis=1).mean() > 0.9
+    landed = ends.events[:, 0, :2].all(axis=1)
+    np.testing.assert_allclose(outcome.reward[landed, 0], 100 - 5 * after.impact[landed], rtol=1e-6)
+
+    # The same landings on ground that is level all over, well off the pad.
+    craft = ends.states.craft._replace(x=ends.states.craft.x + 4.5)
+    level = np.broadcast_to(ends.states.terrain[:, 5:6], ends.states.terrain.shape)
+    after, outcome = strict(ends.states._replace(craft=craft, terrain=level), ends.actions, ends.noise)
+    aside = np.asarray(outcome.events[:, 0, 0] & ~outcome.events[:, 0, 1])
+    assert aside.mean() > 0.5
+    np.testing.assert_allclose(outcome.reward[aside, 0], 70 - 5 * after.impact[aside], rtol=1e-6)
+
+    sunk = ends.states._replace(terrain=ends.states.terrain + 0.6)
+    _, outcome = strict(
+        sunk._replace(craft=sunk.craft._replace(still_frames=0 * after.impact)), ends.actions, ends.noise
+    )
+    crashed = np.asarray(outcome.events[:, 0, 2])
+    assert crashed.any() and (outcome.reward[crashed] == -100).all()
 
 
 def test_the_clock_truncates():

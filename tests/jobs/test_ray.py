@@ -22,8 +22,6 @@ from teamplay.core.imports import import_object
 from teamplay.jobs.graph import run_jobs
 from teamplay.jobs.node import Code, check
 
-TINY_LANDER = tiny.LANDER | {"methods": "ccp", "replicates": 1, "pools": {"training": 1, "test": 1, "hosts": 1}}
-
 
 def raylet(node):
     """The process that is the parent of a node's workers."""
@@ -129,15 +127,18 @@ def test_an_experiment_that_loses_a_worker_gives_the_same_files_as_a_local_one(r
                         return True
 
     def run(name, **where):
-        result = teamplay.run("lander", out=tmp_path / name, settings=TINY_LANDER, progress=False, **where)
+        result = teamplay.run(tmp_path / "probe.toml", out=tmp_path / name, progress=False, **where)
         files = tiny.files_under(result.folder)
         return {name: content for name, content in files.items() if name.endswith((".safetensors", ".parquet"))}
 
+    (tmp_path / "probe.toml").write_text(tiny.PROBE)
     with ThreadPoolExecutor(1) as thread:
         killing = thread.submit(chores.wait_for, kill_a_busy_worker)
         on_ray = run("ray", ray=ray_cluster.address)
         killing.result()
-    assert {"agents/ccp-0.safetensors", "agents/test/ccp-partner-0.safetensors", "episodes.parquet"} <= set(on_ray)
+    assert {"agents/selfplay-0.safetensors", "agents/test/selfplay-partner-0.safetensors", "episodes.parquet"} <= set(
+        on_ray
+    )
     assert on_ray == run("local", workers=1)
 
 

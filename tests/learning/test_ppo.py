@@ -68,7 +68,7 @@ def test_recomputed_log_probabilities_equal_the_stored_ones_across_episode_ends(
     np.testing.assert_allclose(recomputed, batch.log_probability, atol=1e-4)
 
 
-@pytest.mark.parametrize(("ending", "value"), [("terminated", 1.0), ("truncated", 1 / (1 - 0.8))])
+@pytest.mark.parametrize(("ending", "value"), [("terminated", 1 / (1 - 0.8 * 0.75)), ("truncated", 1 / (1 - 0.8))])
 def test_truncation_is_bootstrapped_and_termination_is_not(ending, value):
     network = train(course(Wage(ending=ending), steps=60_000)).networks[0]
     assert network.step(network.initial_state(), jnp.ones(1))[2] == pytest.approx(value, rel=0.1)

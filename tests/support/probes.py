@@ -55,12 +55,15 @@ class Probe(Game):
 
 
 class Wage(Probe):
-    """Every step pays 1 and ends the episode, by the rules or by the clock."""
+    """Every step pays 1, and one in four ends the episode, by the rules or by the clock."""
 
     ending: Literal["terminated", "truncated"] = "terminated"
 
+    def noise(self, key):
+        return jax.random.bernoulli(key, 0.25)
+
     def step(self, state, actions, noise):
-        ends = jnp.bool_(self.ending == "terminated"), jnp.bool_(self.ending == "truncated")
+        ends = noise & (self.ending == "terminated"), noise & (self.ending == "truncated")
         return state, Outcome(jnp.ones(2), jnp.ones(2), jnp.zeros(2), jnp.zeros((2, 1), bool), *ends)
 
     def observe(self, state, seat):
