@@ -123,6 +123,8 @@ def _updates(recipe: Recipe, seed: int) -> Iterator[np.ndarray]:
     schedule = optax.linear_schedule(LEARNING_RATE, 0, TOTAL_STEPS // steps_per_update * EPOCHS * recipe.minibatches)
     optimiser = optax.chain(optax.clip_by_global_norm(MAX_GRADIENT_NORM), optax.adam(schedule, eps=1e-5))
 
+    apply: Any = network.apply
+
     def joined(by_agent: dict[str, Array]) -> Array:
         return jnp.concatenate([by_agent[agent] for agent in env.agents])
 
@@ -130,7 +132,7 @@ def _updates(recipe: Recipe, seed: int) -> Iterator[np.ndarray]:
         seen, states = jax.vmap(env.reset)(jax.random.split(key, recipe.games))
         inputs = jnp.zeros((2 * recipe.games, recipe.memory)), joined(seen)[None], jnp.ones((1, 2 * recipe.games), bool)
         return (
-            TrainState.create(apply_fn=network.apply, params=network.init(key, *inputs), tx=optimiser),
+            TrainState.create(apply_fn=apply, params=network.init(key, *inputs), tx=optimiser),
             states,
             inputs,
         )
@@ -142,7 +144,7 @@ def _updates(recipe: Recipe, seed: int) -> Iterator[np.ndarray]:
 
         def step(carry: Any, key: PRNGKeyArray) -> tuple[Any, Any]:
             states, (hidden, seen, fresh) = carry
-            hidden, [log_policy], [value] = network.apply(learner.params, hidden, seen, fresh)
+            hidden, [log_policy], [value] = apply(learner.params, hidden, seen, fresh)
             keys = jax.random.split(key, 1 + recipe.games)
             action = jax.random.categorical(keys[0], log_policy)
             actions = dict(zip(env.agents, action.reshape(2, -1), strict=True))
@@ -153,7 +155,7 @@ def _updates(recipe: Recipe, seed: int) -> Iterator[np.ndarray]:
             return (states, inputs), (taken, paid, joined(ended), joined(reward).mean())
 
         (states, after), (taken, paid, ended, sparse) = jax.lax.scan(step, (states, inputs), keys[1:])
-        advantage = _advantages(paid, taken[-1], network.apply(learner.params, *after)[2], ended)
+        advantage = _advantages(paid, taken[-1], apply(learner.params, *after)[2], ended)
         return (_learn(recipe, learner, inputs[0], Batch._make((*taken, advantage)), keys[0]), states, after), sparse
 
     # Weak types would make the second update compile again.
@@ -170,7 +172,8 @@ def learn(recipe: Recipe) -> Work:
 
 def seconds_to_score(recipe: Recipe, score: float, seed: int) -> tuple[float, float, int]:
     """Until a batch of training episodes averages `score`: all seconds, those of the first update, and the steps."""
-    start, times, rewards = time.perf_counter(), [], []
+    start, times = time.perf_counter(), []
+    rewards: list[float] = []
     for sparse in _updates(recipe, seed):
         times.append(time.perf_counter() - start)
         rewards.extend(sparse)

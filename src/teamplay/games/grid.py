@@ -103,7 +103,7 @@ class GridGame(Game):
         window, width = self.window(state, seat), self.walkable.shape[1]
         # The lowest and highest cells are opposite corners, which spares a slow scatter.
         first, last = window.min(), jnp.where(window == self.off_map, -1, window).max()
-        rows, columns = np.indices(self.walkable.shape, sparse=True)
+        rows, columns = np.arange(len(self.walkable))[:, None], np.arange(width)
         in_rows = (rows >= first // width) & (rows * width <= last)
         return in_rows & (columns >= first % width) & (columns <= last % width)
 

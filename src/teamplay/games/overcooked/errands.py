@@ -147,7 +147,7 @@ def choose(kitchen: Kitchen, routes: Routes, state: State, style: Style, steps: 
     return Errand(station, wait, costs.min() < NEVER / 2, ingredient & (wait > 0) & (own_room == partner_room))
 
 
-def first_of(*cases: tuple[Array | np.ndarray, Array | np.ndarray | float], otherwise: float = NEVER) -> Array:
+def first_of(*cases: tuple[Array | np.ndarray, Array | np.ndarray | float], otherwise: Array | float = NEVER) -> Array:
     """The value of the first case that holds."""
     value = jnp.asarray(otherwise)
     for holds, then in reversed(cases):

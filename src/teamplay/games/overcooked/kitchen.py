@@ -56,7 +56,8 @@ def kitchen_of(layout: Layout, old_dynamics: bool) -> Kitchen:
 
 def _tabulate(layout: Layout, old_dynamics: bool) -> Deeds:
     orders = dict(layout.orders)
-    deeds = [interact(*case, orders, old_dynamics) for case in product(Tile, Stage, *[range(ITEM_COUNT)] * 2)]
+    items = range(ITEM_COUNT)
+    deeds = [interact(*case, orders, old_dynamics) for case in product(Tile, Stage, items, items)]
     there, held, events, reward = zip(*deeds, strict=True)
     bits = [sum(1 << EVENT_NAMES.index(name) for name in names) for names in events]
     return Deeds(*map(np.array, (there, held, bits, reward), (np.int32, np.int32, np.uint32, np.float32)))
