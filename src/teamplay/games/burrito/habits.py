@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
@@ -47,6 +48,9 @@ SPREAD = Habits(20.0, 15.0, 20.0, 20.0, 20.0, 15.0, 15.0, 15.0, 1.0, 15.0, 8.0, 
 
 
 def habits_of(style: Float[Array, " style"]) -> Habits:
-    """Each number moves one habit within its spread, either way: up from 0 to 0.5, and down from 1 to 0.5."""
-    signed = 2 * (style - (style >= 0.5))
+    """Each number is the share of its spread by which one habit moves.
+
+    A late binary digit picks the direction, so that styles drawn from a narrow range still differ both ways.
+    """
+    signed = jnp.where(style * 1024 % 2 < 1, style, -style)
     return Habits(*(np.array(PLAIN, np.float32) + np.array(SPREAD, np.float32) * signed))
