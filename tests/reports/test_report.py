@@ -174,7 +174,11 @@ def test_self_play_is_shown_beside_the_agent_alone(tmp_path, replicates):
     team, alone = (
         episodes(["selfplay"], [pool], replicates, seeds=10, seed=len(pool), grid=True) for pool in ("self", "alone")
     )
-    summary = write_report([write_run(tmp_path / "run", team, make_game("overcooked"), scale=alone)], tmp_path)
+    scale = pd.concat([alone, episodes(["scripted"], ["self", "alone"], grid=True)])
+    summary = write_report([write_run(tmp_path / "run", team, make_game("overcooked"), scale=scale)], tmp_path)
+    assert row(summary, "alone", method="scripted (for scale)")["team_minus_alone"]["value"] > 80
+    by_replicate = [each["score"] for each in summary["tables"].get("replicates", ())]
+    assert by_replicate == pytest.approx(list(team.groupby("replicate")["score"].mean()) if replicates > 1 else [])
     gain = row(summary, "alone", method="selfplay")["team_minus_alone"]
     assert gain["value"] == pytest.approx(team["score"].mean() - alone["score"].mean()) and gain["low"] > 0
     second = row(summary, "work", seat=1)

@@ -37,6 +37,11 @@ def test_the_interval_of_two_samples_is_as_wide_as_welchs():
     assert estimate.high - estimate.low == pytest.approx(high - low, rel=0.03)
 
 
+def test_the_interval_of_two_values_reaches_both_ways():
+    value, low, high = mean([1, 3])
+    assert value - low == pytest.approx(high - value, rel=0.1)
+
+
 def test_an_interval_leans_towards_a_long_tail():
     value, low, high = mean([250, 255, 260, 245, 250, 252, 248, 251, 249, -100])
     assert value - low > 1.5 * (high - value)

@@ -79,6 +79,8 @@ class Behaviour:
     """Each feature's name, and what a report calls it, with its unit."""
     measure: Callable[[State, np.ndarray, np.ndarray], Mapping[str, float]]
     """From every state of an episode, its actions and its rewards to the features; NaN for one that it lacks."""
+    signed: tuple[str, ...] = ()
+    """The features that can be negative. The intervals of the others stop at zero."""
 
 
 class Finding(NamedTuple):

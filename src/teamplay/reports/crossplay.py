@@ -11,6 +11,9 @@ from teamplay.stats.bootstrap import Estimate, mean
 from teamplay.stats.crossed import weighted_sum
 from teamplay.stats.distributions import deviation
 
+FOR_SCALE = " (for scale)"
+"""Follows the name of a player that learnt nothing."""
+
 
 def mean_over(rows: pd.DataFrame, unit: str, value: str) -> Estimate:
     """The mean of the units' means, with an interval over units, or over seeds if there is one unit."""

@@ -12,10 +12,10 @@ from teamplay.core.errors import TeamplayError
 from teamplay.core.files import write_whole
 from teamplay.games.protocol import Game
 from teamplay.games.registry import rebuild
-from teamplay.reports.crossplay import Crossplay
+from teamplay.reports.crossplay import FOR_SCALE, Crossplay
 from teamplay.reports.joined import Results, read_runs
 from teamplay.reports.page import Part, Section, render
-from teamplay.reports.run_folder import FORMAT_VERSION
+from teamplay.reports.run_folder import ALONE, FORMAT_VERSION
 from teamplay.reports.sections.contrasts import contrasts, matched_pools
 from teamplay.reports.sections.likeness import likeness
 from teamplay.reports.sections.paper import beside_the_paper
@@ -64,9 +64,10 @@ def write_report(runs: Sequence[Path], out: Path) -> dict[str, Any]:
 
 def _sections(results: Results, play: Crossplay, game: Game | None) -> list[Section]:
     published, behaviour = (game.published, game.behaviour) if game else (None, None)
+    scale = Crossplay(results.scale[results.scale["pool"] != ALONE])
     contents: dict[str, Iterable[Part]] = {
-        "Scores": scores(results, play),
-        "Teamwork": teamwork(results, play),
+        "Scores": scores(play, scale),
+        "Teamwork": teamwork(results, play, scale),
         "Replays": replays(results) if game else (),
         "Contrasts": contrasts(play),
         "Matched and other pools": matched_pools(play),
@@ -74,7 +75,7 @@ def _sections(results: Results, play: Crossplay, game: Game | None) -> list[Sect
         "Partners": partners(results, play),
         "Training": training(results, play),
         "Calibration": calibration(results),
-        "Human likeness": likeness(results, behaviour.labels, published) if behaviour else (),
+        "Human likeness": likeness(results, behaviour, published) if behaviour else (),
         "Runs": sources(results),
     }
     sections = [
@@ -111,7 +112,7 @@ def headline(summary: Mapping[str, Any]) -> pd.DataFrame:
         estimate = Estimate(*(number for number in figure.values() if number is not None))
         cells.setdefault(printable(method), {})[printable(column)] = as_text(estimate)
 
-    for by_pool, overall, note in (("scores", "overall", ""), ("scale", "scale_overall", " (for scale)")):
+    for by_pool, overall, note in (("scores", "overall", ""), ("scale", "scale_overall", FOR_SCALE)):
         for row in tables.get(by_pool, ()):
             enter(row["method"] + note, f"with {row['pool']}", row["score"])
         for row in tables.get(overall, ()):

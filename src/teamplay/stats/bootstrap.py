@@ -65,7 +65,7 @@ def two_way(statistic: Statistic, rows: Sequence[int], columns: Sequence[int]) -
     drawn_rows, drawn_columns = _weights(0, rows, range(len(rows))), _weights(1, columns, range(len(columns)))
     value = float(statistic(even_rows, even_columns)[0])
     draws = statistic(drawn_rows, drawn_columns)
-    low, middle, high = np.quantile(draws, [TAIL, 0.5, 1 - TAIL])
+    low, high = np.quantile(draws, [TAIL, 1 - TAIL])
 
     by_row = [statistic(_weights(0, rows, [group]), even_columns) for group in range(len(rows))]
     by_column = [statistic(even_rows, _weights(1, columns, [group])) for group in range(len(columns))]
@@ -80,7 +80,8 @@ def two_way(statistic: Statistic, rows: Sequence[int], columns: Sequence[int]) -
     # Welch and Satterthwaite's degrees of freedom.
     freedom = variances.sum() ** 2 / (variances**2 / np.maximum(np.array([*rows, *columns]) - 1, 1)).sum()
     width = 2 * stdtrit(freedom, 1 - TAIL) * math.sqrt(variance)
-    below = (middle - low) / (high - low)
+    # From the mean: with two units, the median of the draws is one of the ends.
+    below = np.clip((draws.mean() - low) / (high - low), 0, 1)
     return Estimate(value, float(value - below * width), float(value + (1 - below) * width))
 
 

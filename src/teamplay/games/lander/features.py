@@ -98,4 +98,4 @@ def measure(states: LanderState, actions: np.ndarray, rewards: np.ndarray) -> di
     }
 
 
-BEHAVIOUR = Behaviour(LABELS, measure)
+BEHAVIOUR = Behaviour(LABELS, measure, signed=("side_preference", "return"))

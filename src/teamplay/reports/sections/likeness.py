@@ -19,13 +19,13 @@ from teamplay.evaluation.likeness import (
     standardised_controllers,
     variation,
 )
-from teamplay.games.protocol import Published
+from teamplay.games.protocol import Behaviour, Published
 from teamplay.reports.crossplay import mean_over
 from teamplay.reports.figures import PALETTE, WIDTH, picture
 from teamplay.reports.joined import Results, labelled
 from teamplay.reports.page import Part
 from teamplay.reports.tables import Cell, Table
-from teamplay.stats.bootstrap import one_way
+from teamplay.stats.bootstrap import Estimate, one_way
 
 PEOPLE, SIMULATED, CONSTRAINED, UNCONSTRAINED = "people", "simulated people", "constrained", "unconstrained"
 PILOTS = (CONSTRAINED, UNCONSTRAINED)
@@ -36,8 +36,8 @@ Groups = Mapping[str, pd.DataFrame]
 Labels = Mapping[str, str]
 
 
-def likeness(results: Results, labels: Labels, published: Published | None) -> Iterator[Part]:
-    groups = _read_groups(results)
+def likeness(results: Results, behaviour: Behaviour, published: Published | None) -> Iterator[Part]:
+    groups, labels = _read_groups(results), behaviour.labels
     if not groups:
         return
     reference = next((name for name in (PEOPLE, SIMULATED) if name in groups), None)
@@ -48,17 +48,17 @@ def likeness(results: Results, labels: Labels, published: Published | None) -> I
         yield "Simulated people are programs. Likeness to them says nothing of likeness to people."
     if published:
         yield Table(
-            "paper_people", "Our pilots against the paper's human means.", _beside_paper(groups, labels, published)
+            "paper_people", "Our pilots against the paper's human means.", _beside_paper(groups, behaviour, published)
         )
     yield _distributions(groups, labels, published)
-    means = [
+    means: list[dict[str, Cell]] = [
         {
             "feature": text,
-            **{name.replace(" ", "_"): mean_over(group, "controller", feature) for name, group in groups.items()},
+            **{name.replace(" ", "_"): _mean(group, feature, behaviour) for name, group in groups.items()},
         }
         for feature, text in labels.items()
     ]
-    yield Table("features", "Each feature's mean, with an interval over controllers.", means, folded=True)  # type: ignore[arg-type]
+    yield Table("features", "Each feature's mean, with an interval over controllers.", means, folded=True)
     yield from _measures(groups, labels, reference)
     yield from _distances(groups, reference)
     if published:
@@ -86,14 +86,18 @@ def _read_groups(results: Results) -> dict[str, pd.DataFrame]:
     return {name: rows for name, rows in found.items() if len(rows)}
 
 
-def _beside_paper(groups: Groups, labels: Labels, published: Published) -> list[dict[str, Cell]]:
+def _mean(group: pd.DataFrame, feature: str, behaviour: Behaviour) -> Estimate:
+    return mean_over(group, "controller", feature).within(-math.inf if feature in behaviour.signed else 0)
+
+
+def _beside_paper(groups: Groups, behaviour: Behaviour, published: Published) -> list[dict[str, Cell]]:
     rows = []
     for feature, theirs in published.feature_means.items():
-        row: dict[str, Cell] = {"feature": labels[feature], "paper_people": theirs[PEOPLE]}
+        row: dict[str, Cell] = {"feature": behaviour.labels[feature], "paper_people": theirs[PEOPLE]}
         if PEOPLE in groups:
-            row["our_people"] = mean_over(groups[PEOPLE], "controller", feature)
+            row["our_people"] = _mean(groups[PEOPLE], feature, behaviour)
         for name in filter(groups.__contains__, PILOTS):
-            row |= {f"paper_{name}": theirs[name], f"our_{name}": mean_over(groups[name], "controller", feature)}
+            row |= {f"paper_{name}": theirs[name], f"our_{name}": _mean(groups[name], feature, behaviour)}
         if all(name in groups for name in PILOTS):
             row["closer_to_paper_people"] = _closer(groups, feature, theirs[PEOPLE])
         rows.append(row)

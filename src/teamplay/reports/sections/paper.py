@@ -40,7 +40,7 @@ def beside_the_paper(results: Results, published: Published) -> Iterator[Part]:
     )
     yield Table("paper", "The paper's results and ours.", rows)
     if missing := len(published.findings) - len(rows):
-        yield f"{missing} more of its results need a run with all of {', '.join(published.pools)}."
+        yield f"{missing} more of its results need methods or pools that are not here."
     if not earliest.all():
         yield "A method that is in several runs is taken from the first of them."
 

@@ -7,11 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from teamplay.reports.crossplay import Crossplay
+from teamplay.reports.crossplay import FOR_SCALE, Crossplay
 from teamplay.reports.figures import GREY, WIDTH, colours, intervals, label, picture
-from teamplay.reports.joined import Results
 from teamplay.reports.page import Part
-from teamplay.reports.run_folder import ALONE
 from teamplay.reports.tables import Cell, Table, written
 from teamplay.stats.bootstrap import Estimate
 from teamplay.stats.crossed import interquartile_mean
@@ -19,23 +17,22 @@ from teamplay.stats.crossed import interquartile_mean
 Scores = Mapping[tuple[str, str], Estimate]
 
 
-def scores(results: Results, play: Crossplay) -> Iterator[Part]:
-    scale = Crossplay(results.scale[results.scale["pool"] != ALONE])
+def scores(play: Crossplay, scale: Crossplay) -> Iterator[Part]:
     cells = _cells(play)
     overall, overall_scale = _overall(play), _overall(scale)
     yield (
-        "Brackets and bars are 95% intervals. They come from redrawing replicates and partners, with the test seeds "
-        "held fixed. A mean over several pools weighs them equally."
+        "Brackets and bars are 95% intervals. They come from redrawing replicates and partners with the test seeds "
+        "held fixed, or from redrawing seeds where there is one of each. A mean over pools weighs them equally."
     )
     palette = colours(play.methods)
     rows = [(method, estimate, palette[method]) for method, estimate in overall.items()]
-    rows += [(f"{method} (for scale)", estimate, GREY) for method, estimate in overall_scale.items()]
+    rows += [(method + FOR_SCALE, estimate, GREY) for method, estimate in overall_scale.items()]
     yield intervals("Mean score over the test pools that each method met.", "score", rows)
-    yield Table(
-        "overall",
-        "Over all test pools. IQM is the mean of the middle half of the replicate-partner pairs.",
-        [_overall_row(play, method, estimate) for method, estimate in overall.items()],
-    )
+    means = [_overall_row(play, method, estimate) for method, estimate in overall.items()]
+    iqm = " IQM is the mean of the middle half of the replicate-partner pairs."
+    yield Table("overall", f"Over all test pools.{iqm if any(row['IQM'] for row in means) else ''}", means)
+    replicates = [row for method in play.methods for row in _replicates(play, method)]
+    yield Table("replicates", "Each replicate, over all test pools.", replicates, folded=len(replicates) > 6)
     mapped = len(play.pools) > 1
     if mapped:
         yield _heat_map(play, cells)
@@ -72,6 +69,17 @@ def _overall_row(play: Crossplay, method: str, estimate: Estimate) -> dict[str, 
         "score": estimate,
         "IQM": interquartile_mean(tables) if sum(table.size for table in tables) >= 4 else None,
     }
+
+
+def _replicates(play: Crossplay, method: str) -> list[dict[str, Cell]]:
+    pools = play.test_pools(method)
+    numbers = play.blocks[method, pools[0]].index
+    means = np.mean([table.mean(1) for table in play.tables(method, pools)], axis=0)
+    return [
+        {"method": method, "replicate": int(number), "score": float(score)}
+        for number, score in zip(numbers, means, strict=True)
+        if len(numbers) > 1
+    ]
 
 
 def _scale_rows(scale: Crossplay, overall: Mapping[str, Estimate]) -> list[dict[str, Cell]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from teamplay.reports.crossplay import Crossplay, mean_over
+from teamplay.reports.crossplay import FOR_SCALE, Crossplay, mean_over
 from teamplay.reports.figures import GREY, colours, intervals
 from teamplay.reports.joined import Results
 from teamplay.reports.page import Part
@@ -13,8 +13,8 @@ from teamplay.reports.run_folder import ALONE
 from teamplay.reports.tables import Cell, Table
 
 
-def teamwork(results: Results, play: Crossplay) -> Iterator[Part]:
-    yield from _alone(results, play)
+def teamwork(results: Results, play: Crossplay, scale: Crossplay) -> Iterator[Part]:
+    yield from _alone(results, play, scale)
     rows = [row for method in play.methods for row in _shares(play, method)]
     if rows:
         yield (
@@ -24,23 +24,24 @@ def teamwork(results: Results, play: Crossplay) -> Iterator[Part]:
         yield Table("work", "The agent's share of the work, by the seat that it held.", rows)
 
 
-def _alone(results: Results, play: Crossplay) -> Iterator[Part]:
-    solitary = results.scale[(results.scale["pool"] == ALONE) & results.scale["method"].isin(play.methods)]
-    if solitary.empty:
-        return
+def _alone(results: Results, play: Crossplay, scale: Crossplay) -> Iterator[Part]:
     palette = colours(play.methods)
     rows: list[dict[str, Cell]] = []
     bars = []
-    for name, lone in solitary.groupby("method", sort=False):
-        method, episodes = str(name), play.episodes[play.episodes["method"] == name]
-        both, pools = Crossplay(pd.concat([episodes, lone])), play.test_pools(method)
-        team, alone, gain = (
-            both.score(method, pools),
-            both.score(method, [ALONE]),
-            both.pools_minus(method, pools, ALONE),
-        )
-        rows.append({"method": method, "team": team, "alone": alone, "team_minus_alone": gain})
-        bars += [(f"{method}, in a team", team, palette[method]), (f"{method}, alone", alone, GREY)]
+    solitary = results.scale[results.scale["pool"] == ALONE]
+    for method in dict.fromkeys([*play.methods, *scale.methods]):
+        source, name = (play, method) if method in play.methods else (scale, method + FOR_SCALE)
+        lone = solitary[solitary["method"] == method]
+        if lone.empty:
+            continue
+        both = Crossplay(pd.concat([source.episodes[source.episodes["method"] == method], lone]))
+        pools = source.test_pools(method)
+        team, alone = both.score(method, pools), both.score(method, [ALONE])
+        gain = both.pools_minus(method, pools, ALONE)
+        rows.append({"method": name, "team": team, "alone": alone, "team_minus_alone": gain})
+        bars += [(f"{name}, in a team", team, palette.get(method, GREY)), (f"{name}, alone", alone, GREY)]
+    if not rows:
+        return
     yield "Alone is the same agent with its partner taken off the map. A good team scores more than that."
     yield intervals("The team beside the same agent alone.", "score", bars)
     yield Table("alone", "Team and alone, paired by replicate.", rows)
