@@ -237,6 +237,13 @@ def test_pools_that_only_share_a_name_are_never_contrasted(tmp_path, differing):
     assert cautioned(summary, "off_pad_penalty") == (differing == "settings")
 
 
+def test_the_paper_is_set_beside_the_fullest_run_without_mixing_pools(tmp_path):
+    small = episodes(["ccp"], ["ccp"]).assign(score=0.0, partner_id=lambda table: table["partner"])
+    full = write_run(tmp_path / "full", episodes(["ccp", "pbt"], ["ccp"]))
+    joined = write_report([write_run(tmp_path / "small", small), full], tmp_path)
+    assert joined["tables"]["paper"] == write_report([full], tmp_path)["tables"]["paper"]
+
+
 def test_runs_of_different_games_are_refused(tmp_path):
     kitchen = write_run(tmp_path / "b", episodes(["selfplay"], ["self"]), make_game("overcooked"))
     with pytest.raises(TeamplayError, match=r"different games: .* lander .* overcooked"):

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+import pandas as pd
+
 from teamplay.games.protocol import Finding, Published
 from teamplay.reports.crossplay import Crossplay
 from teamplay.reports.joined import Results
@@ -23,9 +25,10 @@ SIGNS = {-1: "below 0", 0: "no clear difference", 1: "above 0"}
 
 
 def beside_the_paper(results: Results, published: Published) -> Iterator[Part]:
-    episodes = results.episodes
-    earliest = episodes["run"] == episodes.groupby("base_method")["run"].transform("first")
-    episodes = episodes[earliest & episodes["base_pool"].isin(published.pools)]
+    episodes = results.episodes[results.episodes["base_pool"].isin(published.pools)]
+    if episodes.empty:
+        return
+    episodes = _one_of_each(episodes)
     play = Crossplay(episodes.assign(method=episodes["base_method"], pool=episodes["base_pool"]))
     rows = [
         _row(finding, ours)
@@ -41,8 +44,16 @@ def beside_the_paper(results: Results, published: Published) -> Iterator[Part]:
     yield Table("paper", "The paper's results and ours.", rows)
     if missing := len(published.findings) - len(rows):
         yield f"{missing} more of its results need methods or pools that are not here."
-    if not earliest.all():
-        yield "A method that is in several runs is taken from the first of them."
+    if len(results.runs) > 1:
+        yield f"Our figures are those of {', '.join(episodes['method'].unique())}."
+
+
+def _one_of_each(episodes: pd.DataFrame) -> pd.DataFrame:
+    """The run with most of the paper's table, and any further methods that met its pools in other runs."""
+    fullest = episodes.drop_duplicates(["method", "pool"]).groupby("run", sort=False).size().idxmax()
+    own, others = episodes[episodes["run"] == fullest], episodes[episodes["run"] != fullest]
+    both = pd.concat([own, others[others["pool"].isin(own["pool"])]])
+    return both[both["run"] == both.groupby("base_method")["run"].transform("first")]
 
 
 def _measure(finding: Finding, play: Crossplay, pools: tuple[str, ...]) -> Estimate | None:
