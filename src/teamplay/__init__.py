@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from teamplay.agents.catalogue import load as load
     from teamplay.agents.catalogue import load_all as load_all
     from teamplay.core.errors import TeamplayError as TeamplayError
+    from teamplay.evaluation.likeness import behaviour_features as behaviour_features
     from teamplay.experiments.evaluate import evaluate as evaluate
     from teamplay.experiments.run import run as run
     from teamplay.games.conformance import check_game as check_game
@@ -30,6 +31,7 @@ _HOMES = {
     "Game": "games.protocol:Game",
     "Outcome": "games.protocol:Outcome",
     "TeamplayError": "core.errors:TeamplayError",
+    "behaviour_features": "evaluation.likeness:behaviour_features",
     "check_game": "games.conformance:check_game",
     "evaluate": "experiments.evaluate:evaluate",
     "game": "games.registry:make_game",

@@ -70,7 +70,7 @@ def test_an_outside_agent_gets_the_same_episodes_in_evaluate_and_in_gymnasium(tm
             observation, reward, terminated, truncated, _ = env.step(agent.act(observation))
             total, over = total + reward, terminated or truncated
         assert (row.method, row.length, row.score) == ("Hoverer", agent.frames, pytest.approx(total))
-    [replay] = teamplay.load_recording(tmp_path / "recordings" / "crossplay-0.recording")
+    replay, *_ = teamplay.load_recording(tmp_path / "recordings" / "crossplay-0.recording")
     assert replay.rewards[:, 0].sum() == pytest.approx(scores.score[0], abs=0.01)
     np.testing.assert_array_equal(replay.states().frame, np.arange(scores.length[0] + 1))
 

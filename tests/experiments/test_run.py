@@ -74,10 +74,11 @@ def test_the_same_run_again_changes_nothing(done, experiment, copy):
 
 
 def test_changed_settings_set_the_old_results_aside(done, experiment, copy):
+    (mine := copy / "recordings" / "mine.txt").write_text("stays")
     result = teamplay.run(experiment, out=copy, settings={"replicates": 1})
     assert set(result.episodes.replicate) == {0} and not (copy / "agents" / "selfplay-1.safetensors").exists()
     old = {name: content for name, content in files_under(done.folder).items() if not name.startswith(("jobs", "."))}
-    assert files_under(copy / "earlier" / "1") == old
+    assert files_under(copy / "earlier" / "1") == old and mine.exists()
 
 
 def test_setting_aside_that_was_cut_short_is_taken_up_again(done, experiment, copy):

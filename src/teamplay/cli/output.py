@@ -16,4 +16,6 @@ def print_result(result: "Result") -> None:
     from teamplay.reports.report import headline
 
     print_table(headline(result.summary))
+    for caution in result.summary["cautions"]:
+        print(f"Note: {caution}")
     print(f"Report: {result.report}")

@@ -1,5 +1,6 @@
 """Cross-play: an agent meets each partner on the same fixed seeds."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from teamplay.recordings.episode import Episode
 
 BLOCK = 32
 """Episodes are always played this many at a time, so that their number changes neither rounding nor compiled code."""
+LEAST_SAMPLES = 3
 SELF, ALONE = "self", "alone"
 
 
@@ -157,8 +159,9 @@ def table(matches: Iterable[Match], seeds: Sequence[int]) -> pd.DataFrame:
 
 
 def samples(matches: Iterable[Match], seeds: Sequence[int]) -> list[Episode]:
-    """Replays for a report: the first seed with each pool's first partner, so that none is picked for its score."""
+    """Replays for a report: the first seeds with each pool's first partner, so that none is picked for its score."""
     firsts: dict[str, Match] = {}
     for match in matches:
         firsts.setdefault(match.pool, match)
-    return [episode for match in firsts.values() for episode in match.episodes(seeds[:1])]
+    shown = seeds[: math.ceil(LEAST_SAMPLES / len(firsts))]
+    return [episode for match in firsts.values() for episode in match.episodes(shown)]

@@ -21,8 +21,10 @@ JOBS, EARLIER, DESCRIPTION, MARKER = "jobs", "earlier", "run.json", ".teamplay"
 TABLES = ("episodes", "scale", "solo", "curves", "partners", "calibration")
 # The description moves last, so a move that was cut short is taken up again.
 RESULTS = (
-    *("agents", "recordings", "tensorboard", "tables", "report.html", "summary.json", "experiment.toml"),
+    *("agents", "tensorboard", "tables", "report.html", "summary.json", "experiment.toml"),
     *(f"{name}.parquet" for name in TABLES),
+    # Recordings of people, which users add, stay where they are.
+    *("recordings/crossplay-*.recording", "recordings/solo-*constrained.recording"),
     DESCRIPTION,
 )
 
@@ -33,7 +35,7 @@ def occupy(folder: Path, command: str) -> Iterator[None]:
     if (folder / MARKER).is_file():
         if (owner := (folder / MARKER).read_text().strip()) != command:
             raise TeamplayError(f"{folder}: holds the results of `teamplay {owner}`; choose another folder")
-    elif taken := [name for name in (JOBS, EARLIER, *RESULTS) if (folder / name).exists()]:
+    elif taken := _found(folder, JOBS, EARLIER, *RESULTS):
         raise TeamplayError(f"{folder}: already holds {taken[0]}, which teamplay did not write; choose another folder")
     with claim(folder):
         try:
@@ -58,11 +60,14 @@ def publish(folder: Path, files: Mapping[str, bytes], game: Game, **about: Any) 
     return write_report([folder], folder)
 
 
+def _found(folder: Path, *patterns: str) -> list[Path]:
+    return [path.relative_to(folder) for pattern in patterns for path in folder.glob(pattern)]
+
+
 def _set_aside(folder: Path) -> None:
     moving = folder / EARLIER / ".moving"
-    for name in RESULTS:
-        if (folder / name).exists():
-            moving.mkdir(parents=True, exist_ok=True)
-            (folder / name).replace(moving / name)
+    for name in _found(folder, *RESULTS):
+        (moving / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).replace(moving / name)
     if moving.exists():
         moving.rename(next(path for n in itertools.count(1) if not (path := moving.with_name(str(n))).exists()))
