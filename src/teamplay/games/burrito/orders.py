@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
+from jax.typing import ArrayLike
 from jaxtyping import Array, Bool, Int
 
 from teamplay.games.burrito.contents import look_up
@@ -43,7 +44,7 @@ def _length(time: Array) -> Array:
     return 2 + (time > THIRD_ORDER_AFTER).astype(jnp.int32) + (time > FOURTH_ORDER_AFTER).astype(jnp.int32)
 
 
-def _renew(orders: Orders, source: Array, kept: Array, time: Array) -> Orders:
+def _renew(orders: Orders, source: ArrayLike, kept: Array, time: Array) -> Orders:
     """Fill the first `kept` places from the places `source`, and draw new orders for the rest of the queue."""
     length = _length(time)
     drawn = jnp.where(length > PLACES, look_up(np.tile(CYCLE, 2), orders.cursor + 1 + PLACES - kept), NO_ORDER)
