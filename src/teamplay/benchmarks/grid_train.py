@@ -28,8 +28,8 @@ def training() -> Iterator[Row]:
     peer = best_rate(ippo.learn, same, seconds=5)
     yield Row.of_rates("grid-train, same network", own, peer, PEER_NAME.format("recurrent"), "steps/s")
 
-    # Its own 256 games make 64 minibatches of this size, and one update of them would take minutes.
-    usual = ippo.Recipe(*PEER_RING, "convolutional", memory=128, games=4, horizon=256, minibatches=1)
+    # An update of its own 256 x 256 steps would take half an hour, as XLA's CPU convolutions are slow inside loops.
+    usual = ippo.Recipe(*PEER_RING, "convolutional", memory=128, games=4, horizon=32, minibatches=1)
     own = rate(ours.learn, "overcooked", RING | {"validation.every": 50_000}, processes=cores(), seconds=5)
     peer = rate(ippo.learn, usual, processes=cores(), seconds=5)
     yield Row.of_rates("grid-train, own defaults", own, peer, PEER_NAME.format("recurrent"), "steps/s")
