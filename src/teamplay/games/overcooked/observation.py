@@ -18,9 +18,9 @@ OWN, PARTNER = 1, 5
 READY, LONGEST_TIMER = 1, 255
 """The timer channel holds 1 plus the steps that a started pot still needs."""
 HURRY_STEPS = 40
-LOSSLESS_CHANNELS, LOSSLESS_TIMER, LOSSLESS_HURRY = 26, 20, 25
-LOSSLESS_CASES = (len(Tile), ITEM_COUNT, 3, PARTNER + 4)
-"""Every value of the `CHANNELS`, where a timer is only idle, ready or cooking."""
+LOSSLESS_CHANNELS, LOSSLESS_TIMER = 26, 20
+LOSSLESS_CASES = (2, len(Tile), ITEM_COUNT, 3, PARTNER + 4)
+"""Hurry or not, then every value of the `CHANNELS`, where a timer is only idle, ready or cooking."""
 
 
 def look(kitchen: Kitchen, state: State, seat: Seat, cells: Int[Array, "*shape"]) -> UInt8[Array, "*shape 4"]:
@@ -42,20 +42,18 @@ def split(view: UInt8[Array, "*shape 4"]) -> tuple[Int[Array, "*shape"], ...]:
 def lossless(view: UInt8[Array, "rows columns 4"], hurry: Bool[Array, ""]) -> UInt8[Array, "columns rows 26"]:
     """A view in the original's encoding, indexed [x, y, channel]."""
     tile, item, timer, cook = (channel.T for channel in split(view))
-    _, items, timers, cooks = LOSSLESS_CASES
-    case = ((tile * items + item) * timers + jnp.minimum(timer, timers - 1)) * cooks + cook
-    clocks = {LOSSLESS_TIMER: jnp.maximum(timer - READY, 0), LOSSLESS_HURRY: hurry & (tile != Tile.NOWHERE)}
-    channels = pick(_lossless_table(), case)
-    for channel, values in clocks.items():
-        channels += values.astype(jnp.uint8)[..., None] * np.eye(LOSSLESS_CHANNELS, dtype=np.uint8)[channel]
-    return channels
+    _, tiles, items, timers, cooks = LOSSLESS_CASES
+    case = (((hurry * tiles + tile) * items + item) * timers + jnp.minimum(timer, timers - 1)) * cooks + cook
+    steps_left = jnp.maximum(timer - READY, 0).astype(jnp.uint8)[..., None]
+    timer_mask = np.uint8(255) * (np.arange(LOSSLESS_CHANNELS) == LOSSLESS_TIMER)
+    return pick(_lossless_table(), case) | (steps_left & timer_mask)
 
 
 @cache
 def _lossless_table() -> UInt8[np.ndarray, "cases 26"]:
-    """The channels of each of the `LOSSLESS_CASES`, with 0 in the two that follow a clock."""
-    tile, item, timer, cook = np.indices(LOSSLESS_CASES).reshape(len(LOSSLESS_CASES), -1)
-    contents, blank = np.array(CONTENTS)[item].T, np.zeros_like(tile)
+    """The channels of each of the `LOSSLESS_CASES`, but for the timer's."""
+    hurry, tile, item, timer, cook = np.indices(LOSSLESS_CASES).reshape(len(LOSSLESS_CASES), -1)
+    contents = np.array(CONTENTS)[item].T
     idle = (tile == Tile.POT) & (timer == 0)
     channels = [
         (cook >= OWN) & (cook < PARTNER),
@@ -64,9 +62,9 @@ def _lossless_table() -> UInt8[np.ndarray, "cases 26"]:
         *(tile == kind for kind in (Tile.POT, Tile.COUNTER, Tile.ONIONS, Tile.TOMATOES, Tile.DISHES, Tile.WINDOW)),
         *(contents * idle),
         *(contents * ~idle),
-        blank,
+        np.zeros_like(timer),
         (item >= SOUP) & ((tile != Tile.POT) | (timer == READY)),
         *(item == kind for kind in (DISH, ONION, TOMATO)),
-        blank,
+        hurry & (tile != Tile.NOWHERE),
     ]
     return np.stack(channels, axis=-1).astype(np.uint8)
