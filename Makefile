@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint
 
 demo: .venv/.installed
 	$(BIN)/teamplay run lander
@@ -15,9 +15,6 @@ lint: .venv/.installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-
-bench: .venv/.installed-bench
-	$(BIN)/teamplay bench
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -1,9 +1,15 @@
 import os
+import tempfile
 
 from hypothesis import settings
 
 # One thread, as in a training job: results then match a job's bit for bit, and parallel tests do not fight.
 os.environ["PJRT_NPROC"] = "1"
+
+# Compiling is most of the tests' time. Every process that they start shares this cache, which ends with them.
+if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
+    cache = tempfile.TemporaryDirectory(prefix="teamplay-tests")
+    os.environ |= {"JAX_COMPILATION_CACHE_DIR": cache.name, "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0.2"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
