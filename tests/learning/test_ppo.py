@@ -117,6 +117,12 @@ def test_learners_in_turn_change_only_in_their_own_turn():
     assert (first != before).any() and (second == before).all()
 
 
+def test_restarts_cut_episodes_short_until_they_have_faded():
+    guidance = GuidanceSettings(restarts=1.0, restarts_until=0.5)
+    ended = [row["episodes"] for row in train(course(Probe(max_steps=30), guidance=guidance)).curve]
+    assert ended[2] == 0 < ended[-1]
+
+
 def test_guidance_fades_to_nothing_and_only_later_validations_count():
     assert [float(fading(2.0, 0.5, progress)) for progress in (0, 0.25, 0.5, 0.9)] == [2, 1, 0, 0]
     result = train(course(Probe(), steps=60_000, guidance=GuidanceSettings(shaping=1.0, shaping_until=0.8)))

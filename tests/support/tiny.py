@@ -8,11 +8,11 @@ LANDER = {
     "episodes": 3,
     "solo_pilots": 0,
     "game.max_steps": 60,
-    "pools": {"training": 3, "validation": 0, "test": 2, "hosts": 1},
+    "pools": {"training": 3, "validation": 1, "test": 2, "hosts": 2},
     "steps": {"pilot": 2000, "partner": 2000, "teammate": 2000, "turn": 500},
     "network": {"encoder": [], "memory": 4},
     "ppo": {"games": 8, "horizon": 16, "minibatches": 2},
-    "validation": {"every": 1000, "episodes": 32},
+    "validation": {"every": 1000, "episodes": 25},
 }
 
 # A user's own game. It compiles several times faster than the lander.

@@ -31,13 +31,23 @@ class GuidanceSettings(Settings):
     imitation: NonNegativeFloat = 0.0
     """The first weight of the loss for acting unlike the game's script."""
     imitation_until: FadeEnd = 0.8
+    sharpness: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """How much of the policy's entropy counts as unlike the script. A learner that cannot see what the script sees
+    then commits to its best guess, where it would otherwise dither between the script's possible moves."""
+    restarts: Annotated[float, Field(ge=0, le=1)] = 0.0
+    """The first chance, at each step, that an episode is cut short, so that a beginner leaves its own mess behind."""
+    restarts_until: FadeEnd = 0.8
     style_spread: Annotated[float, Field(ge=0, le=1)] = 1.0
     """Each learner's script has a style of its own; 0 gives them all the plainest."""
 
     @property
     def end(self) -> float:
         """The share of training after which no guidance is left."""
-        return max(self.shaping_until * bool(self.shaping), self.imitation_until * bool(self.imitation))
+        return max(
+            self.shaping_until * bool(self.shaping),
+            self.imitation_until * bool(self.imitation),
+            self.restarts_until * bool(self.restarts),
+        )
 
 
 def fading(weight: float, until: float, progress: Array) -> Array:
@@ -101,6 +111,10 @@ def improve(
 ) -> tuple[Lineup, optax.OptState, Arena, Tally]:
     """Update number `number`. The roles at `learners` share one network, which learns from them all."""
     rollout_key, update_key = jax.random.split(jax.random.fold_in(key, number))
+    if guidance.restarts:
+        chance = fading(guidance.restarts, guidance.restarts_until, progress) * (settings.horizon + 1)
+        update_key, restart_key = jax.random.split(update_key)
+        arena = arena._replace(over=arena.over | jax.random.bernoulli(restart_key, chance, arena.over.shape))
     arena, steps = collect(game, lineup, arena, rollout_key, settings.horizon + 1)
 
     shaping = fading(guidance.shaping, guidance.shaping_until, progress)
@@ -111,7 +125,7 @@ def improve(
     imitation = fading(guidance.imitation, guidance.imitation_until, progress)
     learner = trained_part(lineup[learners[0]].agent)
     network, optimiser_state, losses = ppo.update(
-        settings, learner, optimiser_state, experience, update_key, progress, imitation
+        settings, learner, optimiser_state, experience, update_key, progress, imitation, guidance.sharpness
     )
     lineup = tuple(
         map_network(lambda _: network, role) if index in learners else role for index, role in enumerate(lineup)

@@ -166,6 +166,7 @@ def update(
     key: PRNGKeyArray,
     progress: Array,
     imitation_weight: Array,
+    sharpness: float = 0.0,
 ) -> tuple[Network, optax.OptState, Losses]:
     """Some epochs on one rollout. `progress` runs from 0 to 1 over the whole training."""
     rate = settings.learning_rate * (1 - progress * (1 - settings.final_rate_share))
@@ -177,7 +178,7 @@ def update(
     def total_loss(weights: Array, batch: Experience) -> tuple[Array, Losses]:
         parts = losses(dataclasses.replace(agent, network=unravel(weights)), batch, settings.clip)
         total = parts.policy + settings.value_weight * parts.value - entropy_weight * parts.entropy
-        return total + imitation_weight * parts.imitation, parts
+        return total + imitation_weight * (parts.imitation + sharpness * parts.entropy), parts
 
     def descend(carry: tuple[Array, optax.OptState], chosen: Array) -> tuple[tuple[Array, optax.OptState], Losses]:
         weights, state = carry

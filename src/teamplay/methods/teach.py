@@ -86,6 +86,7 @@ def course_of(
     actors = [partner.actor for partner in pool]
     if pool and lesson.kind != "teammate" and lesson.ppo.games % len(pool) == 0:
         lineup += (Role(stack(actors), other_seats, slotted=True),)
+        validation_pool = validation_pool or pool
     elif pool:
         lineup += (Role(Pool.of(actors), other_seats),)
     elif other_seats and len(agents) == 1:
