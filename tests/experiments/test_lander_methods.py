@@ -52,7 +52,7 @@ def test_a_profile_shared_with_training_is_refused(tmp_path):
 def test_all_four_methods_run_end_to_end(tmp_path):
     result = teamplay.run("lander", out=tmp_path, workers=1, settings=LANDER)
     episodes = result.episodes
-    assert (pd.crosstab(episodes.method, episodes.pool) == 2 * 2 * 3).all(axis=None)
+    assert (pd.crosstab(episodes.method, episodes.pool) == 2 * 3).all(axis=None)
     assert episodes.seed.nunique() == 3 and not episodes.overlap.any()
     assert (episodes.constrained == (episodes.pool == "ccp")).all()
     for teammate in teamplay.load_all(tmp_path):

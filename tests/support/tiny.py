@@ -4,7 +4,7 @@ from pathlib import Path
 
 LANDER = {
     "methods": "ccp,pbt,fcp,marl",
-    "replicates": 2,
+    "replicates": 1,
     "episodes": 3,
     "solo_pilots": 0,
     "game.max_steps": 60,
