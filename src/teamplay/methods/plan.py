@@ -21,10 +21,11 @@ StepCount = Annotated[int, Field(ge=1, le=10**10)]
 MAX_POOL = 1000
 
 # Fitted to the presets on one core of an AMD EPYC (Zen 5).
-SECONDS_PER_STEP = 1.5e-6
+SECONDS_PER_STEP = 3.3e-6
 SECONDS_PER_WEIGHT_AND_PASS = 1e-10
 SECONDS_PER_WEIGHT_AND_BATCH = 3e-10
-WORKER_MB = 900
+WORKER_MB = 1700
+"""Once a worker has compiled every kind of job. It starts at about half of that."""
 
 
 class Steps(Settings):
