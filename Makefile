@@ -8,7 +8,7 @@ demo: .venv/.installed
 	$(BIN)/teamplay run lander
 
 test: .venv/.installed-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .

@@ -18,8 +18,6 @@ from teamplay.experiments import folder as folders
 from teamplay.experiments.estimate import estimate
 from teamplay.experiments.run import make_partners
 
-pytestmark = pytest.mark.xdist_group("probe run")
-
 
 @pytest.fixture(scope="module")
 def experiment(tmp_path_factory):

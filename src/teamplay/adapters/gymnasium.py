@@ -15,6 +15,8 @@ from teamplay.evaluation.stepper import Stepper
 
 
 class PartneredEnv(gymnasium.Env):
+    metadata = {"render_modes": common.RENDER_MODES}  # noqa: RUF012 (Gymnasium reads it from the class)
+
     def __init__(
         self, name: str, partner: Source | Sequence[Source], seat: int, render_mode: str | None = None, **settings: Any
     ) -> None:

@@ -75,7 +75,7 @@ def measure(states: LanderState, actions: np.ndarray, rewards: np.ndarray) -> di
     craft, (main, side), seconds = states.craft, actions.T, DT * len(actions)
     tilt = (np.asarray(craft.tilt, float) + math.pi) % math.tau - math.pi
     changes = np.flatnonzero(np.diff(actions, axis=0, prepend=0).any(1))
-    idle = ~actions.any(1)
+    idle = np.asarray(~actions.any(1))
     idle_starts, idle_ends = _spells(idle)
     # Every landing ends at rest, so speeds are read in the last frame before the ground is first met.
     touching = np.asarray(craft.legs[0].touching | craft.legs[1].touching)
