@@ -1,6 +1,6 @@
 """Dense and recurrent layers on any leading axes. Weights start in NumPy, which needs no compilation."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import equinox as eqx
 import jax
@@ -72,10 +72,32 @@ class Cell(eqx.Module):
         self, state: tuple[Array, ...], gates: Float[Array, "time batch gates"], fresh: Bool[Array, "time batch"]
     ) -> Float[Array, "time batch size"]:
         """The outputs over a sequence, forgetting everything wherever an episode starts."""
+        return (_unroll_lstm if self.kind == "lstm" else Cell.scan)(self, state, gates, 1.0 - fresh)
 
+    def scan(self, state: tuple[Array, ...], gates: Array, kept: Array) -> Array:
         def step(state: tuple[Array, ...], inputs: tuple[Array, Array]) -> tuple[tuple[Array, ...], Array]:
             gates, kept = inputs
             state = self.step(tuple(part * kept[:, None] for part in state), gates)
             return state, state[0]
 
-        return jax.lax.scan(step, state, (gates, 1.0 - fresh))[1]
+        return jax.lax.scan(step, state, (gates, kept))[1]
+
+
+def _lstm_forward(cell: Cell, state: tuple[Array, ...], gates: Array, kept: Array) -> tuple[Array, Any]:
+    outputs, pull_back = jax.vjp(lambda state, gates: cell.scan(state, gates, kept), state, gates)
+    return outputs, (pull_back, jnp.concatenate([state[0][None], outputs[:-1]]) * kept[..., None])
+
+
+def _lstm_backward(saved: Any, slope: Array) -> tuple[Any, ...]:
+    """An LSTM adds its recurrent term to its gates, so they share a gradient.
+
+    That gives the weight's gradient as one product after the time loop, which beats a small one in each step.
+    """
+    pull_back, earlier = saved
+    state_slope, gate_slope = pull_back(slope)
+    weight_slope = earlier.reshape(-1, earlier.shape[-1]).T @ gate_slope.reshape(-1, gate_slope.shape[-1])
+    return Cell(weight_slope, "lstm"), state_slope, gate_slope, None
+
+
+_unroll_lstm = jax.custom_vjp(Cell.scan)
+_unroll_lstm.defvjp(_lstm_forward, _lstm_backward)

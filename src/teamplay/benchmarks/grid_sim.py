@@ -14,7 +14,7 @@ from teamplay.games.registry import make_game
 from teamplay.learning.compiled import compiled
 
 STEPS = 400
-GAMES = 256
+GAMES = (256, 1024)
 PEER_GAMES = (64, 256, 1024)
 SECONDS = 2.5
 
@@ -52,11 +52,12 @@ def simulation() -> Iterator[Row]:
         trials = [(games, cores()) for games in PEER_GAMES] + [(PEER_GAMES[-1], 1)]
         peer = max(rate(peer_steps, name, settings, games, processes=count, seconds=SECONDS) for games, count in trials)
         for label, (own_name, own_settings) in own_games.items():
-            own = rate(own_steps, make_game(own_name, **own_settings), processes=cores(), seconds=SECONDS)
+            game = make_game(own_name, **own_settings)
+            own = max(rate(own_steps, game, games, processes=cores(), seconds=SECONDS) for games in GAMES)
             yield Row.of_rates(f"grid-sim, {label}", own, peer, peer_name, "steps/s")
 
 
-def own_steps(game: Game, games: int = GAMES) -> Work:
+def own_steps(game: Game, games: int) -> Work:
     def step(key: PRNGKeyArray, state: State, actions: Array) -> tuple[State, Any]:
         state, outcome = game.step(state, actions, game.noise(key))
         seen = [game.observe(state, seat)[name] for seat in range(game.seats) for name in game.default_fields(seat)]
