@@ -40,6 +40,7 @@ def test_the_shipped_agents_are_strangers_and_fly():
     counts = {name: len(paths) for name, paths in shipped_agents().items() if name.startswith("lander/")}
     assert counts == {"lander/ccp": 10, "lander/fcp": 10, "lander/marl": 10, "lander/pbt": 10, "lander/test": 40}
     partners = teamplay.load_all("lander/test")
+    assert all(each.name.startswith(f"{each.provenance.method}-partner") for each in partners)
     for method in ("ccp", "pbt", "fcp", "marl"):
         assert not any(agent.overlap(each) for agent in teamplay.load_all(f"lander/{method}") for each in partners)
     assert teamplay.evaluate(teamplay.load("lander/ccp"), partners[:10]).score.mean() > 200

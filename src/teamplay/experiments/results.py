@@ -1,5 +1,6 @@
 """Gathers what the jobs of an experiment wrote into the files of its folder."""
 
+import dataclasses
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -26,7 +27,13 @@ def _path(file: AgentFile, folders: Folders) -> Path:
 
 def agent_files(entries: Iterable[Entry], folders: Folders, under: str = "") -> dict[str, bytes]:
     """Actors only: critics are of no use outside training."""
-    return {f"{under}{each.name}{SUFFIX}": agent_bytes(load_agent(_path(each.file, folders))) for each in entries}
+    files = {}
+    for entry in entries:
+        named = load_agent(_path(entry.file, folders))
+        # A solo pilot is trained for no method in particular, but it is published as a member of one's pool.
+        named = dataclasses.replace(named, provenance=named.provenance.replace(method=entry.group))
+        files[f"{under}{entry.name}{SUFFIX}"] = agent_bytes(named)
+    return files
 
 
 def result_files(design: Design, folders: Folders) -> dict[str, bytes]:
