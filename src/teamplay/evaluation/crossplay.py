@@ -46,14 +46,18 @@ class Match(NamedTuple):
     def shifts(self, count: int) -> np.ndarray:
         return np.arange(count) % self.game.seats * self.game.interchangeable_seats
 
+    def seats(self, count: int) -> np.ndarray:
+        """The agent's seat in each episode."""
+        return (self.lineup[0].seats[0] + self.shifts(count)) % self.game.seats
+
     def traces(self, seeds: Sequence[int], record: bool = False) -> Iterator[Trace]:
         """The episodes in order, some at a time."""
         shifts, lineup, alone = self.shifts(len(seeds)), self.lineup, self.pool == ALONE
         if self.agent.outsider is not None or self.partner.outsider is not None:
             stepper = Stepper(self.game, lineup)
-            for seed, shift in zip(seeds, shifts, strict=True):
+            for seed, shift, seat in zip(seeds, shifts, self.seats(len(seeds)), strict=True):
                 stepper.reset(seed, shift, alone)
-                yield self._hosted(stepper, (lineup[0].seats[0] + shift) % self.game.seats, record)
+                yield self._hosted(stepper, seat, record)
             return
         for first in range(0, len(seeds), BLOCK):
             block = np.resize(np.arange(first, last := min(first + BLOCK, len(seeds))), BLOCK)
@@ -91,7 +95,7 @@ class Match(NamedTuple):
         game, agent, partner = self.game, self.agent.named, self.partner.named
         totals = [(each.total(each.score), each.total(each.events), each.lengths) for each in self.traces(seeds)]
         scores, events, lengths = map(np.concatenate, zip(*totals, strict=True))
-        seats = (self.lineup[0].seats[0] + self.shifts(len(seeds))) % game.seats
+        seats = self.seats(len(seeds))
         own = np.arange(len(seeds)), seats
         work = events[..., np.isin(game.event_names, game.work_events if isinstance(game, GridGame) else ())].sum(-1)
         columns = {
@@ -116,7 +120,7 @@ class Match(NamedTuple):
     def episodes(self, seeds: Sequence[int]) -> list[Episode]:
         game = self.game
         found: list[Episode] = []
-        seats = (self.lineup[0].seats[0] + self.shifts(len(seeds))) % game.seats
+        seats = self.seats(len(seeds))
         for trace in self.traces(seeds, record=True):
             for column, length in enumerate(trace.lengths):
                 one = jax.tree.map(lambda values, place=column: values[:, place], trace)
